@@ -1,0 +1,73 @@
+//! Finds the bounds checks in a loop that one test before it can stand for.
+//!
+//! If that test fails, the loop runs with its checks. It is no panic, since the access may never be reached.
+
+use std::collections::HashSet;
+
+use super::condition::Condition;
+use super::form::{Atom, Facts, Forms, Purpose};
+use crate::ir::{Expr, For, Kind, SiteId, Stmt, StmtKind};
+use crate::syntax::NodeId;
+
+pub struct Hoisted {
+    /// The indices that are in bounds if the condition holds.
+    pub sites: HashSet<SiteId>,
+    pub condition: Condition,
+    pub atoms: Vec<Atom>,
+    pub assumed_integers: Vec<NodeId>,
+}
+
+/// `is_done` says which indices need no check as it is.
+pub fn hoist(facts: &Facts, counted: &For, is_done: &dyn Fn(&Expr) -> bool) -> Hoisted {
+    let mut forms = Forms::new(facts, counted, Purpose::Bounds);
+    let mut indices = Vec::new();
+    unguarded_indices(&counted.body, &forms, &mut indices);
+    let (mut sites, mut conditions) = (HashSet::new(), Vec::new());
+    for index in indices.into_iter().filter(|index| !is_done(index)) {
+        let (in_bounds, exact) = (in_bounds(index, &mut forms), forms.take_conditions());
+        let condition = Condition::all([exact, in_bounds.unwrap_or(Condition::FALSE)]);
+        if let Kind::Index(site) = index.kind
+            && condition != Condition::FALSE
+        {
+            sites.insert(site);
+            conditions.push(condition);
+        }
+    }
+    Hoisted {
+        sites,
+        condition: Condition::all(conditions),
+        atoms: forms.atoms,
+        assumed_integers: forms.assumed_integers,
+    }
+}
+
+fn in_bounds(index: &Expr, forms: &mut Forms) -> Option<Condition> {
+    let (position, len) = (forms.of(&index.operands[1])?, forms.length(&index.operands[0])?);
+    let margins = [position.clone(), len - position - 1];
+    Some(Condition::all(margins.map(|margin| forms.space.test_extreme(&margin, false, Condition::non_negative))))
+}
+
+/// An index under a test of the loop's variables is likely to be out of bounds where the test fails. Hoisting it would
+/// cost the other indices their fast loop.
+fn unguarded_indices<'a>(block: &'a [Stmt], forms: &Forms, found: &mut Vec<&'a Expr>) {
+    fn collect<'a>(value: &'a Expr, found: &mut Vec<&'a Expr>) {
+        found.extend(matches!(value.kind, Kind::Index(_)).then_some(value));
+        let always_evaluated = if matches!(value.kind, Kind::Test("&&" | "||")) { 1 } else { value.operands.len() };
+        value.operands[..always_evaluated].iter().for_each(|operand| collect(operand, found));
+    }
+    for statement in block {
+        statement.expressions().into_iter().for_each(|value| collect(value, found));
+        let is_guard = matches!(&statement.kind, StmtKind::If(test, ..) if forms.depends_on_position(test));
+        let skips_rest = |inner: &&Vec<Stmt>| {
+            matches!(
+                inner.last(),
+                Some(Stmt { kind: StmtKind::Continue(_) | StmtKind::Break(_) | StmtKind::Return(_), .. })
+            )
+        };
+        if !is_guard {
+            statement.blocks().into_iter().for_each(|inner| unguarded_indices(inner, forms, found));
+        } else if statement.blocks().iter().any(skips_rest) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Conditions on the values that are fixed during a loop. What cannot be decided now is tested before the loop starts.
+
+use super::polynomial::{Polynomial, Symbol};
+use crate::syntax::NodeId;
+
+/// Each test of a polynomial also fails if computing it overflows an `i64`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    NonNegative(Polynomial),
+    NonZero(Polynomial),
+    /// It is not below the least value of this node's type.
+    NotBelow(Polynomial, NodeId),
+    NotAbove(Polynomial, NodeId),
+    Known(Polynomial),
+    Is64Bit(NodeId),
+}
+
+impl Condition {
+    pub const TRUE: Condition = Condition::All(Vec::new());
+    pub const FALSE: Condition = Condition::Any(Vec::new());
+
+    fn decided(holds: bool) -> Condition {
+        if holds { Condition::TRUE } else { Condition::FALSE }
+    }
+
+    /// False, if a factor is too large to compute with.
+    fn on(polynomial: Polynomial, test: impl FnOnce(Polynomial) -> Condition) -> Condition {
+        if polynomial.terms().all(|(_, factor)| factor.unsigned_abs() < 1 << 63) {
+            test(polynomial)
+        } else {
+            Condition::FALSE
+        }
+    }
+
+    /// To take it for false is always safe, and is right unless an atom is negative.
+    pub fn non_negative(value: Polynomial) -> Condition {
+        match value.as_constant() {
+            Some(constant) => Condition::decided(constant >= 0),
+            None if value.sides().0.is_zero() && value.constant_term() < 0 => Condition::FALSE,
+            None => Condition::on(value, Condition::NonNegative),
+        }
+    }
+
+    pub fn non_zero(value: Polynomial) -> Condition {
+        value
+            .as_constant()
+            .map_or_else(|| Condition::on(value, Condition::NonZero), |constant| Condition::decided(constant != 0))
+    }
+
+    pub fn known(value: Polynomial) -> Condition {
+        Condition::on(
+            value,
+            |value| if value.as_constant().is_some() { Condition::TRUE } else { Condition::Known(value) },
+        )
+    }
+
+    pub fn not_below(value: Polynomial, like: NodeId) -> Condition {
+        Condition::on(value, |value| {
+            if value.as_constant() >= Some(0) { Condition::TRUE } else { Condition::NotBelow(value, like) }
+        })
+    }
+
+    pub fn not_above(value: Polynomial, like: NodeId) -> Condition {
+        let fits_any_type = value.as_constant().is_some_and(|constant| constant <= i8::MAX.into());
+        Condition::on(value, |value| if fits_any_type { Condition::TRUE } else { Condition::NotAbove(value, like) })
+    }
+
+    pub fn all(parts: impl IntoIterator<Item = Condition>) -> Condition {
+        let mut kept: Vec<Condition> = Vec::new();
+        for part in parts.into_iter().flat_map(|part| if let Condition::All(inner) = part { inner } else { vec![part] })
+        {
+            if part == Condition::FALSE {
+                return part;
+            }
+            if !kept.iter().any(|known| known.implies(&part)) {
+                kept.retain(|known| !part.implies(known));
+                kept.push(part);
+            }
+        }
+        if kept.len() == 1 { kept.remove(0) } else { Condition::All(kept) }
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Condition>) -> Condition {
+        let mut kept = Vec::new();
+        for part in parts.into_iter().flat_map(|part| if let Condition::Any(inner) = part { inner } else { vec![part] })
+        {
+            if part == Condition::TRUE {
+                return part;
+            }
+            if !kept.contains(&part) {
+                kept.push(part);
+            }
+        }
+        if kept.len() == 1 { kept.remove(0) } else { Condition::Any(kept) }
+    }
+
+    fn implies(&self, other: &Condition) -> bool {
+        match (self, other) {
+            (Condition::NonNegative(tight), Condition::NonNegative(loose)) => {
+                (loose.clone() - tight.clone()).as_constant() >= Some(0)
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Whether it holds for all atoms that are not negative and not huge. It must still be tested.
+    pub fn is_evident(&self) -> bool {
+        match self {
+            Condition::All(parts) => parts.iter().all(Condition::is_evident),
+            Condition::Any(parts) => parts.iter().any(Condition::is_evident),
+            Condition::NonNegative(value) => value.sides().1.is_zero(),
+            Condition::NonZero(value) => value.sides().1.is_zero() && value.constant_term() > 0,
+            Condition::NotBelow(..) | Condition::NotAbove(..) | Condition::Known(_) | Condition::Is64Bit(_) => true,
+        }
+    }
+
+    /// The atoms that it tests.
+    pub fn atoms(&self) -> Vec<usize> {
+        match self {
+            Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(Condition::atoms).collect(),
+            Condition::NonNegative(value)
+            | Condition::NonZero(value)
+            | Condition::Known(value)
+            | Condition::NotBelow(value, _)
+            | Condition::NotAbove(value, _) => value
+                .symbols()
+                .filter_map(|symbol| if let Symbol::Atom(atom) = symbol { Some(atom) } else { None })
+                .collect(),
+            Condition::Is64Bit(_) => Vec::new(),
+        }
+    }
+
+    /// Its text, in the syntax that C and Rust share, against the runtime's `Exact`.
+    pub fn words(&self) -> Vec<Word> {
+        let text = |text: &str| vec![Word::Text(text.to_owned())];
+        let joined = |parts: &[Condition], separator: &str| {
+            let operand = |part: &Condition| match part {
+                Condition::All(_) | Condition::Any(_) => [text("("), part.words(), text(")")].concat(),
+                _ => part.words(),
+            };
+            parts.iter().map(operand).collect::<Vec<_>>().join(&text(separator)[..])
+        };
+        let difference = |value: &Polynomial| match value.sides() {
+            (added, taken) if taken.is_zero() => sum(&added, " + "),
+            (added, taken) => [sum(&added, " + "), text(" - "), sum(&taken, " - ")].concat(),
+        };
+        let receiver = |value: &Polynomial| match &difference(value)[..] {
+            [single] => vec![single.clone()],
+            words => [&text("("), words, &text(")")].concat(),
+        };
+        match self {
+            Condition::All(parts) if parts.is_empty() => text("true"),
+            Condition::Any(parts) if parts.is_empty() => text("false"),
+            Condition::All(parts) => joined(parts, "\n    && "),
+            Condition::Any(parts) => joined(parts, "\n    || "),
+            Condition::NonNegative(value) => {
+                [sum(&value.sides().0, " + "), text(" >= "), sum(&value.sides().1, " + ")].concat()
+            }
+            Condition::NonZero(value) => [receiver(value), text(".is_not_zero()")].concat(),
+            Condition::Known(value) => [receiver(value), text(".is_known()")].concat(),
+            Condition::NotBelow(value, like) => {
+                [receiver(value), text(".not_below("), vec![Word::Type(*like)], text(")")].concat()
+            }
+            Condition::NotAbove(value, like) => {
+                [receiver(value), text(".not_above("), vec![Word::Type(*like)], text(")")].concat()
+            }
+            Condition::Is64Bit(like) => [vec![Word::Type(*like)], text(".is_64_bit()")].concat(),
+        }
+    }
+}
+
+/// A part of a condition's text.
+#[derive(Clone)]
+pub enum Word {
+    Text(String),
+    /// An `Exact` with this value.
+    Number(i128),
+    Atom(usize),
+    /// Something that stands for this node's type.
+    Type(NodeId),
+}
+
+fn sum(value: &Polynomial, separator: &str) -> Vec<Word> {
+    let product = |(monomial, factor): (&Vec<Symbol>, i128)| {
+        let atoms = monomial.iter().map(|symbol| {
+            if let Symbol::Atom(atom) = symbol {
+                Word::Atom(*atom)
+            } else {
+                unreachable!("a condition has no counters")
+            }
+        });
+        let factors = (factor != 1 || monomial.is_empty()).then_some(Word::Number(factor)).into_iter().chain(atoms);
+        factors.map(|word| vec![word]).collect::<Vec<_>>().join(&Word::Text(" * ".to_owned()))
+    };
+    let mut terms: Vec<_> = value.terms().map(product).collect();
+    terms.reverse();
+    if terms.is_empty() { vec![Word::Number(0)] } else { terms.join(&Word::Text(separator.to_owned())) }
+}

@@ -1,0 +1,51 @@
+//! Finds the variables that may not be able to stay in each thread's registers when a team declares them.
+
+use std::collections::HashMap;
+
+use super::Plan;
+use crate::ir::effects::{How, writes};
+use crate::ir::holes::HoleId;
+use crate::ir::{Form, Stmt, VarId, Variable};
+
+/// When all members of a team must see one copy of a variable. The linker knows the types and callees that decide it.
+#[derive(Default)]
+pub struct Sharing {
+    pub always: bool,
+    /// A loop accumulates into it, with atomics if it holds integers.
+    pub if_integers: bool,
+    /// Callees that borrow it.
+    pub if_kept_by: Vec<HoleId>,
+    /// If not, and it turns out to be a reference, only what that refers to is shared.
+    pub is_written_whole: bool,
+}
+
+pub fn shared_candidates(variables: &[Variable], body: &[Stmt], plan: &Plan) -> HashMap<VarId, Sharing> {
+    let mut candidates: HashMap<VarId, Sharing> = HashMap::new();
+    for write in writes(body).into_iter().filter(|write| write.may_change_root(variables)) {
+        let is_whole = !write.place.is_projection();
+        if write.how == How::Assigned && is_whole && variables[write.root].form != Form::Array {
+            continue;
+        }
+        let sharing = candidates.entry(write.root).or_default();
+        sharing.is_written_whole |= is_whole && matches!(write.how, How::Borrowed | How::Lent(_));
+        match write.how {
+            How::Borrowed => sharing.always = true,
+            How::Lent(callee) | How::Received(callee) => sharing.if_kept_by.push(callee),
+            How::Assigned | How::Passed => {}
+        }
+    }
+    for parallel in plan.values() {
+        let is_value = |variable: &&VarId| {
+            variables[**variable].mutable && !matches!(variables[**variable].form, Form::MutableReference)
+        };
+        for &variable in parallel.stored.iter().filter(is_value) {
+            candidates.entry(variable).or_default().always = true;
+        }
+        for array in
+            parallel.reductions.iter().filter(|reduction| reduction.is_tally).filter_map(|tally| tally.place.root())
+        {
+            candidates.entry(array).or_default().if_integers = true;
+        }
+    }
+    candidates
+}

@@ -1,0 +1,381 @@
+//! Proves that the iterations of one parallel loop cannot race, and finds its reductions and atomic updates.
+
+use super::access::{Access, Mode, Step, accesses};
+use super::condition::Condition;
+use super::explanation::{self, Conflict};
+use super::form::{Facts, Forms, Purpose};
+use super::{Check, Container, Inherited, LoopPlan, Reduction, Requirement, Role, Use, UseKind};
+use crate::errors::Errors;
+use crate::ir::effects::{paths_overlap, writes};
+use crate::ir::update::{Operator, Update};
+use crate::ir::{Expr, For, Form, Kind, Parallel};
+use crate::syntax::Tree;
+
+/// How an access is made when iterations run together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Manner {
+    Length,
+    Read,
+    Write,
+    Atomic,
+    Reduce(Operator),
+    Tally(Operator),
+}
+
+impl Manner {
+    pub fn writes(self) -> bool {
+        !matches!(self, Manner::Length | Manner::Read)
+    }
+}
+
+/// A way to make all the accesses to one container.
+struct Verdict {
+    manners: Vec<Manner>,
+    checks: Vec<Check>,
+}
+
+struct Prover<'a> {
+    facts: &'a Facts<'a>,
+    forms: Forms<'a>,
+    tree: &'a Tree<'a>,
+    is_vouched_for: bool,
+    inherited: &'a Inherited,
+    plan: LoopPlan,
+}
+
+pub(super) fn plan_loop(
+    facts: &Facts,
+    counted: &For,
+    parallel: Parallel,
+    inherited: &mut Inherited,
+    tree: &Tree,
+    errors: &mut Errors,
+) -> LoopPlan {
+    let forms = Forms::new(facts, counted, Purpose::Races);
+    let mut found = Vec::new();
+    accesses(&counted.body, None, &mut found);
+    // What the header iterates over is dealt out by construction, and an enclosing loop's accumulator is each thread's own.
+    let is_accumulated = |access: &Access| {
+        matches!(access.update.and_then(|update| inherited.roles.get(&update.node)), Some(Role::Reduce(_)))
+    };
+    found.retain(|access| {
+        !forms.is_inside(access.root)
+            && facts.variables[access.root].ident.is_some()
+            && tree.is_in_body(parallel.node, access.node)
+            && !is_accumulated(access)
+    });
+
+    let mut groups: Vec<Vec<Access>> = Vec::new();
+    for access in found {
+        match groups.iter_mut().find(|group| group[0].root == access.root && group[0].container() == access.container())
+        {
+            Some(group) => group.push(access),
+            None => groups.push(vec![access]),
+        }
+    }
+
+    let mut prover = Prover {
+        facts,
+        forms,
+        tree,
+        is_vouched_for: parallel.options.independent,
+        inherited,
+        plan: LoopPlan::default(),
+    };
+    let mut read_only = Vec::new();
+    for group in &groups {
+        let enclosing = groups
+            .iter()
+            .filter(|other| other[0].root == group[0].root && other[0].container() != group[0].container());
+        let overlapping =
+            enclosing.map(|other| &other[0]).find(|other| paths_overlap(&other.container(), &group[0].container()));
+        match prover.judge(group, overlapping) {
+            Ok(verdict) => {
+                let reads = group.iter().zip(&verdict.manners).filter(|(_, manner)| **manner == Manner::Read);
+                read_only.extend(reads.map(|(access, _)| access.node));
+                prover.record(group, verdict);
+            }
+            Err(conflict) => explanation::refuse(&conflict, tree, errors),
+        }
+    }
+
+    let Prover { forms, mut plan, .. } = prover;
+    let is_reduced = |place: &Expr| {
+        plan.reductions.iter().flat_map(|reduction| &reduction.updates).any(|update| update.place.node == place.node)
+    };
+    let leaves_iteration = |write: &crate::ir::effects::Write| match forms.is_inside(write.root) {
+        true => write.may_go_through(facts.variables) && facts.variables[write.root].form != Form::Array,
+        false => {
+            !is_reduced(write.place)
+                && (write.may_change_root(facts.variables) || write.may_go_through(facts.variables))
+        }
+    };
+    plan.stores = writes(&counted.body).iter().any(leaves_iteration);
+    plan.requirements.extend(forms.assumed_integers.iter().map(|&node| Requirement {
+        function: "require_integer",
+        operator: None,
+        nodes: vec![node],
+    }));
+    plan.atoms = forms.atoms;
+    inherited.roles.extend(&plan.roles);
+    inherited.read_only.extend(read_only);
+    plan
+}
+
+impl<'a> Prover<'a> {
+    /// `overlapping` is an access to something that holds this container, or that it holds.
+    fn judge<'g>(
+        &mut self,
+        group: &'g [Access<'a>],
+        overlapping: Option<&'g Access<'a>>,
+    ) -> Result<Verdict, Conflict<'g>> {
+        let as_reads: Vec<_> = group.iter().map(|access| self.manner(access)).collect();
+        let is_written = as_reads.iter().any(|manner| manner.writes());
+        if let Some(other) = overlapping {
+            return match group.iter().zip(&as_reads).find(|(_, manner)| manner.writes()) {
+                Some((write, &manner)) => {
+                    Err(Conflict { write, manner, other, other_manner: Manner::Read, is_affine: true })
+                }
+                None => Ok(Verdict { manners: as_reads, checks: Vec::new() }),
+            };
+        }
+
+        // A method may change its receiver if that can be shown to be safe. If not, the borrow checker holds it to reading.
+        let root = &self.facts.variables[group[0].root];
+        let may_write = |access: &Access| {
+            access.mode == Mode::MaybeWrite
+                && access.first_index().is_some()
+                && !self.inherited.read_only.contains(&access.node)
+        };
+        if (is_written || root.form == Form::MutableReference || root.form == Form::Array && root.mutable)
+            && group.iter().any(may_write)
+        {
+            let as_writes = group
+                .iter()
+                .zip(&as_reads)
+                .map(|(access, &manner)| if may_write(access) { Manner::Write } else { manner })
+                .collect();
+            if let Ok(verdict) = self.prove(group, as_writes)
+                && (is_written || verdict.is_evident())
+            {
+                return Ok(verdict);
+            }
+        }
+
+        let proved = self.prove(group, as_reads);
+        match (proved, self.accumulation(group)) {
+            (Ok(verdict), Some(manners)) if !verdict.is_evident() && matches!(manners[..], [Manner::Tally(_), ..]) => {
+                Ok(Verdict { manners, checks: Vec::new() })
+            }
+            (Err(_), Some(manners)) => Ok(Verdict { manners, checks: Vec::new() }),
+            (proved, _) => proved,
+        }
+    }
+
+    fn is_atomic(&self, update: &Update) -> bool {
+        update.atomic.is_some() || self.inherited.roles.contains_key(&update.node)
+    }
+
+    fn manner(&self, access: &Access) -> Manner {
+        match (access.update, access.mode) {
+            (Some(update), _) if self.is_atomic(update) => Manner::Atomic,
+            (Some(update), _) => match update.reduction() {
+                Some(operator) if self.forms.is_fixed_place(access.place) => Manner::Reduce(operator),
+                _ => Manner::Write,
+            },
+            (None, Mode::Length) => Manner::Length,
+            (None, Mode::Read | Mode::MaybeWrite) => Manner::Read,
+            (None, Mode::Write) => Manner::Write,
+        }
+    }
+
+    /// The manners of a container that is only ever updated, in ways whose order cannot matter.
+    fn accumulation(&self, group: &[Access]) -> Option<Vec<Manner>> {
+        let updates = group
+            .iter()
+            .filter(|access| access.mode != Mode::Length)
+            .map(|access| access.update)
+            .collect::<Option<Vec<_>>>()?;
+        let agree = |a: &Update, b: &Update| match (a.reduction(), b.reduction()) {
+            (Some(a), Some(b)) => a.commutes_with(b),
+            _ => {
+                [a, b].iter().all(|update| update.operator == Operator::Replace)
+                    && is_constant(&a.value)
+                    && a.value.same_as(&b.value)
+            }
+        };
+        let captures = |update: &Update| update.atomic.as_ref().is_some_and(|atomic| atomic.capture.is_some());
+        if !updates.iter().all(|update| agree(updates[0], update) && !captures(update)) {
+            return None;
+        }
+        let is_element = |place: &Expr| {
+            std::iter::successors(Some(place), |part| part.operands.first())
+                .all(|part| matches!(part.kind, Kind::Index(_) | Kind::Var(_)))
+        };
+        let can_tally = |update: &&Update| {
+            update.operator != Operator::Replace
+                && !self.is_atomic(update)
+                && update.place.is_projection()
+                && is_element(&update.place)
+        };
+        let is_tally = self.facts.variables[group[0].root].form == Form::Array && updates.iter().all(can_tally);
+        let manner = |access: &Access| {
+            access
+                .update
+                .map_or(Manner::Length, |update| if is_tally { Manner::Tally(update.operator) } else { Manner::Atomic })
+        };
+        Some(group.iter().map(manner).collect())
+    }
+
+    fn prove<'g>(&mut self, group: &'g [Access<'a>], manners: Vec<Manner>) -> Result<Verdict, Conflict<'g>> {
+        let mut checks: Vec<Check> = Vec::new();
+        if !manners.iter().any(|manner| manner.writes()) {
+            return Ok(Verdict { manners, checks });
+        }
+        let steps: Vec<_> = group.iter().map(|access| access.steps(&mut self.forms)).collect();
+        let pairs =
+            (0..group.len()).filter(|&a| manners[a].writes()).flat_map(|a| (0..group.len()).map(move |b| (a, b)));
+        for (a, b) in pairs.filter(|&(a, b)| !manners[b].writes() || a <= b) {
+            let has_reduction = [a, b].iter().any(|&side| matches!(manners[side], Manner::Reduce(_)));
+            let needs_proof = match (manners[a], manners[b]) {
+                (_, Manner::Length) => group[a].first_index().is_none(),
+                (Manner::Atomic, Manner::Atomic) => false,
+                (Manner::Reduce(first), Manner::Reduce(second)) => !first.commutes_with(second),
+                _ => has_reduction || !self.is_vouched_for,
+            };
+            if !needs_proof {
+                continue;
+            }
+            let (distinct, exact) = self.distinct(&steps[a], &steps[b]);
+            if distinct == Condition::FALSE {
+                let is_affine = !steps[a].iter().chain(&steps[b]).any(|step| matches!(step, Step::Index(None)));
+                return Err(Conflict {
+                    write: &group[a],
+                    manner: manners[a],
+                    other: &group[b],
+                    other_manner: manners[b],
+                    is_affine,
+                });
+            }
+            let is_known = checks.iter().any(|check| check.distinct == distinct && check.exact == exact);
+            if !is_known && (distinct != Condition::TRUE || exact != Condition::TRUE) {
+                // An accumulator hides a reduction's place even from its own iteration.
+                let trivial = Condition::non_negative(-self.forms.count() + i128::from(!has_reduction));
+                let message = explanation::overlap(&group[a], &group[b], self.tree);
+                let is_one_dimensional = [a, b]
+                    .iter()
+                    .all(|&side| steps[side].iter().filter(|step| matches!(step, Step::Index(_))).count() == 1);
+                checks.push(Check {
+                    distinct,
+                    exact,
+                    trivial,
+                    empty: Condition::non_negative(-self.forms.count()),
+                    is_one_dimensional,
+                    node: group[a].node,
+                    message,
+                });
+            }
+        }
+        Ok(Verdict { manners, checks })
+    }
+
+    /// When two paths into a container lead to different places in different iterations, and when their forms are exact.
+    fn distinct(&self, first: &[Step], second: &[Step]) -> (Condition, Condition) {
+        let mut proofs = Vec::new();
+        for pair in first.iter().zip(second) {
+            match pair {
+                (Step::Field(a), Step::Field(b)) if a != b => return (Condition::TRUE, Condition::TRUE),
+                (Step::Index(Some((a, a_is_exact))), Step::Index(Some((b, b_is_exact)))) => {
+                    let (distinct, exact) =
+                        (self.forms.space.distinct(a, b), Condition::all([a_is_exact.clone(), b_is_exact.clone()]));
+                    // A proof with no condition has not used the loop's limits.
+                    let needs_nothing = distinct == Condition::TRUE && exact == self.forms.own_conditions();
+                    proofs.push((distinct, if needs_nothing { Condition::TRUE } else { exact }));
+                }
+                _ => {}
+            }
+        }
+        proofs.retain(|(distinct, exact)| *distinct != Condition::FALSE && *exact != Condition::FALSE);
+        match proofs.iter().position(|(distinct, _)| distinct.is_evident()) {
+            Some(evident) => proofs.swap_remove(evident),
+            None => {
+                let (distinct, exact): (Vec<_>, Vec<_>) = proofs.into_iter().unzip();
+                (Condition::any(distinct), Condition::all(exact))
+            }
+        }
+    }
+
+    fn record(&mut self, group: &[Access], verdict: Verdict) {
+        let mut uses = Vec::new();
+        for (access, manner) in group.iter().zip(verdict.manners) {
+            let kind = match (manner, access.update) {
+                (Manner::Reduce(operator), Some(update)) => self.reduce(access, update, operator, false),
+                (Manner::Tally(operator), Some(update)) => self.reduce(access, update, operator, true),
+                (Manner::Atomic, Some(update)) => self.atomic(update),
+                (Manner::Length, _) => UseKind::Length,
+                (Manner::Read, _) => UseKind::Read,
+                _ => UseKind::Write,
+            };
+            if kind == UseKind::Write {
+                self.plan.stored.insert(access.root);
+            }
+            uses.push(Use {
+                node: access.node,
+                container: access.container_node(),
+                index: access.first_index().and_then(|index| index.node),
+                kind,
+            });
+        }
+        let (is_indexed, is_field) = (uses.iter().any(|used| used.index.is_some()), !group[0].container().is_empty());
+        self.plan.containers.push(Container { node: group[0].container_node(), is_indexed, is_field, uses });
+        self.plan.checks.extend(verdict.checks);
+    }
+
+    fn atomic(&mut self, update: &Update) -> UseKind {
+        if self.plan.roles.insert(update.node, Role::Atomic).is_none() {
+            let order_matters = !self.is_atomic(update)
+                && matches!(update.operator, Operator::Sum | Operator::Difference | Operator::Product);
+            let function = if order_matters { "require_order_free" } else { "require_primitive" };
+            self.plan.requirements.push(Requirement { function, operator: None, nodes: vec![update.place_nodes[0]] });
+        }
+        UseKind::Write
+    }
+
+    fn reduce(&mut self, access: &Access, update: &Update, operator: Operator, is_tally: bool) -> UseKind {
+        let (place, node) =
+            if is_tally { (access.place.base(), access.container_node()) } else { (access.place, access.node) };
+        let reductions = &mut self.plan.reductions;
+        let index = reductions
+            .iter()
+            .position(|known| known.operator == operator && known.place.same_as(place))
+            .unwrap_or_else(|| {
+                let (function, nodes) =
+                    if is_tally { ("require_tally", vec![node, access.node]) } else { ("require_reduce", vec![node]) };
+                self.plan.requirements.push(Requirement { function, operator: Some(operator), nodes });
+                reductions.push(Reduction {
+                    operator,
+                    place: place.clone(),
+                    site: update.site,
+                    is_tally,
+                    nodes: Vec::new(),
+                    updates: Vec::new(),
+                });
+                reductions.len() - 1
+            });
+        reductions[index].nodes.push(node);
+        if self.plan.roles.insert(update.node, Role::Reduce(index)).is_none() {
+            reductions[index].updates.push(update.clone());
+        }
+        UseKind::Reduce
+    }
+}
+
+impl Verdict {
+    fn is_evident(&self) -> bool {
+        self.checks.iter().all(|check| check.distinct.is_evident())
+    }
+}
+
+fn is_constant(value: &Expr) -> bool {
+    matches!(value.kind, Kind::Literal(..) | Kind::Bool(_) | Kind::Constant { .. })
+}

@@ -1,0 +1,171 @@
+//! The methods of the standard library that run on the GPU. Each is a row here and a function of the same name in the prelude.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{FnArg, ReturnType, Signature};
+
+use crate::names::sibling;
+
+/// The types that have a method.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Class {
+    Number,
+    Float,
+    Integer,
+    Slice,
+    /// Slices, and the method changes them or borrows from them.
+    SliceEffect,
+    Option,
+    /// Numbers and `bool`.
+    Primitive,
+}
+
+/// Each row: a class, the runtime's `BuiltinKind`, the names, and the signature that they share.
+#[rustfmt::skip]
+const TABLE: &[(Class, &str, &str, &str)] = &[
+    (Class::Number, "Total", "min max", "(self, other: Self) -> Self"),
+    (Class::Number, "Total", "signum", "(self) -> Self"),
+    (Class::Number, "Overflows", "abs", "(self) -> Self"),
+    (Class::Number, "Panics", "clamp", "(self, min: Self, max: Self) -> Self"),
+    (Class::Number, "Panics", "div_euclid rem_euclid", "(self, other: Self) -> Self"),
+
+    (Class::Float, "Total", "sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10 recip", "(self) -> Self"),
+    (Class::Float, "Total", "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh to_degrees to_radians", "(self) -> Self"),
+    (Class::Float, "Total", "floor ceil trunc fract round round_ties_even", "(self) -> Self"),
+    (Class::Float, "Total", "powf log hypot atan2 copysign", "(self, other: Self) -> Self"),
+    (Class::Float, "Total", "powi", "(self, exponent: i32) -> Self"),
+    (Class::Float, "Total", "mul_add", "(self, factor: Self, addend: Self) -> Self"),
+    (Class::Float, "Total", "is_nan is_finite is_infinite is_sign_negative is_sign_positive", "(self) -> bool"),
+    (Class::Float, "Total", "to_bits", "(self) -> Self::Unsigned"),
+    (Class::Float, "Total", "from_bits", "(bits: Self::Unsigned) -> Self"),
+
+    (Class::Integer, "Total", "wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul", "(self, other: Self) -> Self"),
+    (Class::Integer, "Total", "checked_add checked_sub checked_mul checked_div checked_rem", "(self, other: Self) -> Option<Self>"),
+    (Class::Integer, "Total", "wrapping_shl wrapping_shr wrapping_pow rotate_left rotate_right", "(self, by: u32) -> Self"),
+    (Class::Integer, "Total", "wrapping_neg reverse_bits swap_bytes", "(self) -> Self"),
+    (Class::Integer, "Total", "count_ones count_zeros leading_zeros trailing_zeros", "(self) -> u32"),
+    (Class::Integer, "Total", "is_power_of_two", "(self) -> bool"),
+    (Class::Integer, "Total", "is_multiple_of", "(self, other: Self) -> bool"),
+    (Class::Integer, "Total", "unsigned_abs", "(self) -> Self::Unsigned"),
+    (Class::Integer, "Total", "abs_diff", "(self, other: Self) -> Self::Unsigned"),
+    (Class::Integer, "Overflows", "pow", "(self, exponent: u32) -> Self"),
+    (Class::Integer, "Panics", "div_ceil", "(self, other: Self) -> Self"),
+    (Class::Integer, "Panics", "isqrt", "(self) -> Self"),
+    (Class::Integer, "Panics", "ilog2", "(self) -> u32"),
+
+    (Class::Primitive, "Converts", "from", "<F: crate::cpu::reduce::Primitive>(value: F) -> Self"),
+    (Class::Primitive, "Converts", "into", "<I: crate::cpu::reduce::Primitive>(self) -> I"),
+
+    (Class::Slice, "Total", "len", "(&self) -> usize"),
+    (Class::Slice, "Total", "is_empty", "(&self) -> bool"),
+    (Class::SliceEffect, "Bulk", "fill", "(&mut self, value: T)"),
+    (Class::SliceEffect, "Bulk", "copy_from_slice", "(&mut self, source: &[T])"),
+    (Class::SliceEffect, "Panics", "swap", "(&mut self, a: usize, b: usize)"),
+    (Class::SliceEffect, "Splits", "split_at", "(&self, mid: usize) -> (&[T], &[T])"),
+    (Class::SliceEffect, "Splits", "split_at_mut", "(&mut self, mid: usize) -> (&mut [T], &mut [T])"),
+
+    (Class::Option, "Total", "is_some is_none", "(&self) -> bool"),
+    (Class::Option, "Total", "unwrap_or", "(self, default: T) -> T"),
+    (Class::Option, "Panics", "unwrap", "(self) -> T"),
+];
+
+/// The class and signature of the row with this name and this many arguments, a receiver included.
+fn find(name: &str, arguments: usize) -> Option<(Class, &'static str)> {
+    let arity = |signature: &str| signature[..signature.find(')').expect("it has parameters")].split(',').count();
+    let row = TABLE
+        .iter()
+        .find(|(_, _, names, signature)| names.split(' ').any(|known| known == name) && arity(signature) == arguments);
+    row.map(|&(class, _, _, signature)| (class, signature))
+}
+
+/// Whether a call with this name changes nothing, and so may stay inside an expression.
+///
+/// The name does not decide what is called: rustc does. The linker refuses a user's method that has such a name and effects.
+pub fn is_pure(name: &str, arguments: usize) -> bool {
+    find(name, arguments).is_some_and(|(class, _)| class != Class::SliceEffect)
+}
+
+/// Whether a method with this name is expected to change its receiver.
+pub fn changes_receiver(name: &str, arguments: usize) -> bool {
+    find(name, arguments).is_some_and(|(_, signature)| signature.starts_with("(&mut self"))
+}
+
+fn methods(classes: &[Class]) -> impl Iterator<Item = (&'static str, Signature)> {
+    TABLE.iter().filter(|(class, ..)| classes.contains(class)).flat_map(|(_, kind, names, signature)| {
+        names.split(' ').map(move |name| {
+            (*kind, syn::parse_str(&format!("fn {name}{signature}")).expect("the table holds signatures"))
+        })
+    })
+}
+
+/// Traits that give each builtin a sibling, such as `#[gpu]` gives a user's method.
+pub fn siblings() -> TokenStream {
+    let groups = [
+        (&[Class::Number][..], quote!(Sized), quote!(<T: crate::Number>), quote!(T)),
+        (&[Class::Float], quote!(crate::number::Bits), quote!(<T: crate::Real>), quote!(T)),
+        (&[Class::Integer], quote!(crate::number::Bits), quote!(<T: crate::number::Integer>), quote!(T)),
+        (&[Class::Primitive], quote!(Sized), quote!(<T: crate::cpu::reduce::Primitive>), quote!(T)),
+        (&[Class::Slice, Class::SliceEffect], quote!(), quote!(<T>), quote!([T])),
+        (&[Class::Option], quote!(Sized), quote!(<T>), quote!(Option<T>)),
+    ];
+    let traits = groups.into_iter().map(|(classes, bounds, generics, ty)| {
+        let name = format_ident!("{}Siblings", format!("{:?}", classes[0]));
+        let siblings = methods(classes).map(|(kind, mut signature)| {
+            let (name, kind, parallel) = (signature.ident.to_string(), format_ident!("{kind}"), kind == "Bulk");
+            let result = match &signature.output {
+                ReturnType::Default => quote!(()),
+                ReturnType::Type(_, ty) => quote!(#ty),
+            };
+            signature.ident = sibling(&signature.ident);
+            signature.output = syn::parse_quote!(-> Called<#result, impl Describe>);
+            quote! {
+                #signature {
+                    called(|_, wanted| {
+                        answer(wanted, || Description::Builtin(Builtin { name: #name, kind: BuiltinKind::#kind }));
+                        #parallel
+                    })
+                }
+            }
+        });
+        let element = matches!(classes[0], Class::Slice | Class::Option).then(|| quote!(<T>));
+        quote! {
+            #[allow(unused_variables)]
+            pub trait #name #element: #bounds { #(#siblings)* }
+            impl #generics #name #element for #ty {}
+        }
+    });
+    quote! {
+        use crate::holes::{Builtin, BuiltinKind, Called, Describe, Description, answer, called};
+        #(#traits)*
+    }
+}
+
+/// Completes the `Real` trait, whose head is given, and implements it.
+pub fn real_trait(head: TokenStream) -> TokenStream {
+    let signatures: Vec<_> = methods(&[Class::Number, Class::Float]).map(|(_, signature)| signature).collect();
+    let docs = signatures.iter().map(|signature| format!("As [`f64::{}`].", signature.ident));
+    let impls = [quote!(f32), quote!(f64)].map(|ty| {
+        let forwards = signatures.iter().map(|signature| {
+            let name = &signature.ident;
+            let arguments = signature.inputs.iter().map(|input| match input {
+                FnArg::Receiver(_) => quote!(self),
+                FnArg::Typed(typed) => quote::ToTokens::to_token_stream(&typed.pat),
+            });
+            quote!(#[inline] #signature { #ty::#name(#(#arguments),*) })
+        });
+        quote! {
+            impl Real for #ty {
+                const EPSILON: Self = #ty::EPSILON;
+                #(#forwards)*
+            }
+        }
+    });
+    quote! {
+        #head {
+            /// As [`f64::EPSILON`].
+            const EPSILON: Self;
+            #(#[doc = #docs] #signatures;)*
+        }
+        #(#impls)*
+    }
+}

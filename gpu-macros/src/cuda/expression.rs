@@ -1,0 +1,131 @@
+//! Emits expressions and conditions.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::Emitter;
+use super::code::{Code, optional};
+use crate::analysis::condition::{Condition, Word};
+use crate::analysis::form::Atom;
+use crate::ir::holes::Filling;
+use crate::ir::{Expr, Helper, Kind, Operation};
+use crate::syntax::{NodeId, first_span, is_place};
+
+impl Emitter<'_> {
+    /// An expression of the runtime's type `Expr`.
+    pub fn value(&self, value: &Expr) -> TokenStream {
+        self.value_in_mode(value, "Alone")
+    }
+
+    /// `mode` says who makes the call, if `value` is one that may have effects.
+    pub fn value_in_mode(&self, value: &Expr, mode: &str) -> TokenStream {
+        if let Some(accumulator) = value.node.and_then(|node| self.replaced.get(&node)) {
+            return quote!(E::Variable(#accumulator));
+        }
+        let operands: Vec<_> = value.operands.iter().map(|operand| self.value(operand)).collect();
+        let (first, second, is_flipped) =
+            (operands.first(), operands.get(1), value.node.is_some() && value.node == self.flipped);
+        match &value.kind {
+            Kind::Var(variable) => quote!(E::Variable(#variable)),
+            Kind::Literal(digits, hole) => quote!(E::Literal(#digits, #hole)),
+            Kind::Untyped(digits) => quote!(E::Untyped(#digits)),
+            Kind::Bool(value) => quote!(E::Bool(#value)),
+            Kind::Unit => quote!(E::Unit),
+            Kind::Count(count) => quote!(E::Count(#count)),
+            Kind::Constant { name, hole, .. } => quote!(E::Constant(#name, #hole)),
+            Kind::Field(name) => quote!(E::Field(&#first, #name)),
+            Kind::Index(site) if !self.unchecked.contains(site) => quote!(E::Index(&#first, &#second, Some(#site))),
+            Kind::Index(_) | Kind::Element => quote!(E::Index(&#first, &#second, None)),
+            Kind::Range { start, end, site } => {
+                let [start, end] = [(start, second), (end, operands.last())]
+                    .map(|(&given, bound)| optional(given.then(|| quote!(&#bound))));
+                quote!(E::Range(&#first, #start, #end, #site))
+            }
+            Kind::Deref => quote!(E::Deref(&#first)),
+            Kind::Ref { mutable } => quote!(E::Ref(#mutable, &#first)),
+            Kind::Unary(unary) => {
+                let unary = operation(*unary, false);
+                quote!(E::Unary(#unary, &#first))
+            }
+            Kind::Binary(binary) => {
+                let binary = operation(*binary, is_flipped);
+                quote!(E::Binary(#binary, &#first, &#second))
+            }
+            Kind::Test(symbol) => {
+                let symbol = if is_flipped { &symbol[..1] } else { symbol };
+                quote!(E::Test(#symbol, &#first, &#second))
+            }
+            Kind::Not => quote!(E::Not(&#first)),
+            Kind::Cast { to, .. } => quote!(E::Cast(&#first, #to)),
+            Kind::Build(hole, fields) => quote!(E::Build(#hole, &[#((#fields, #operands)),*])),
+            Kind::Repeat(hole) => quote!(E::Repeat(#hole, &#first)),
+            Kind::Call(call) => {
+                let (hole, site, mode) =
+                    (call.hole, call.site, format_ident!("{}", if call.is_pure { "Pure" } else { mode }));
+                quote!(E::Call(Call { hole: #hole, site: #site, arguments: &[#(#operands),*], mode: CallMode::#mode }))
+            }
+            Kind::Receiver(hole) => quote!(E::Receiver(#hole, &#first)),
+            Kind::Helper(helper) => helper_call(*helper, &operands),
+            Kind::Site(site) => quote!(E::Site(#site)),
+            Kind::Operator(operator, site) => {
+                let name = format!("{operator:?}");
+                quote!(E::Operator(#name, #site))
+            }
+            Kind::Identity => quote!(E::Identity(&#first, &#second)),
+        }
+    }
+
+    /// `count` is the trip count of the loop that the condition is about.
+    pub fn condition(&mut self, condition: &Condition, atoms: &[Atom], count: &Expr) -> Code {
+        let mut code = Code::default();
+        for word in condition.words() {
+            match word {
+                Word::Text(text) => code.text(text),
+                Word::Number(number) => code.text(format!("rs::exact({number})")),
+                Word::Atom(atom) => {
+                    let value = self.value(if let Atom::Value(value) = &atoms[atom] { value } else { count });
+                    code.expr(quote!(E::Helper("exact", Gives::Usize, &[#value])))
+                }
+                Word::Type(node) => {
+                    let witness = self.witness_of(node);
+                    let hole = self.holes.fill(Filling::Type(witness));
+                    code.text("rs::Type<").piece(quote!(P::Type(#hole))).text(">()")
+                }
+            };
+        }
+        code
+    }
+
+    pub fn witness_of(&mut self, node: NodeId) -> usize {
+        let expr = self.tree.node(node);
+        self.holes.type_of(node, first_span(expr), is_place(expr))
+    }
+}
+
+pub(super) fn operation(Operation { symbol, hole, site }: Operation, is_flipped: bool) -> TokenStream {
+    let (symbol, hole) = (if is_flipped && symbol == "-" { "+" } else { symbol }, optional(hole));
+    quote!(Operation { symbol: #symbol, hole: #hole, site: #site })
+}
+
+fn helper_call(helper: Helper, operands: &[TokenStream]) -> TokenStream {
+    let (name, gives_first) = match helper {
+        Helper::Len => ("len", false),
+        Helper::Span => ("span", false),
+        Helper::SpanInclusive => ("span_inclusive", false),
+        Helper::Nth { .. } => ("nth", true),
+        Helper::Min => ("min", true),
+        Helper::SaturatingSub => ("saturating_sub", true),
+        Helper::CountSteps => ("count_steps", false),
+        Helper::CountChunks => ("count_chunks", false),
+        Helper::CountChunksExact => ("count_chunks_exact", false),
+        Helper::CountWindows => ("count_windows", false),
+        Helper::Applied => ("applied", true),
+        Helper::Atomic => ("atomic", true),
+        Helper::AtomicThenRead => ("atomic_then_read", true),
+        Helper::AtomicLoad => ("atomic_load", true),
+    };
+    // The end of a range is there only for the analysis.
+    let operands = if let Helper::Nth { .. } = helper { &operands[..2] } else { operands };
+    let gives = if gives_first { quote!(LikeFirst) } else { quote!(Usize) };
+    quote!(E::Helper(#name, Gives::#gives, &[#(#operands),*]))
+}

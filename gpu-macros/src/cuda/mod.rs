@@ -1,0 +1,144 @@
+//! Emits a function's CUDA C, as a template for the runtime's linker.
+//!
+//! Each body is emitted twice: as one thread runs it, with its parallel loops as plain ones, and as a team runs it.
+
+mod code;
+mod expression;
+mod parallel;
+mod statement;
+mod team;
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use self::code::optional;
+use crate::analysis::form::Facts;
+use crate::analysis::homes::{Sharing, shared_candidates};
+use crate::analysis::{LoopPlan, Plan};
+use crate::ir::holes::Holes;
+use crate::ir::{self, Form, Function, LabelId, Site, SiteId, VarId, Variable};
+use crate::names::{Namer, c_name, runtime};
+use crate::syntax::{NodeId, Tree};
+
+struct Emitter<'a> {
+    facts: &'a Facts<'a>,
+    plan: &'a Plan,
+    tree: &'a Tree<'a>,
+    holes: &'a mut Holes,
+    /// The function's own, then those that are added here.
+    variables: Vec<Variable>,
+    parameters: usize,
+    sites: Vec<Site>,
+    names: Namer,
+    /// Variables that a team may have to keep in shared memory.
+    candidates: HashMap<VarId, Sharing>,
+    /// The enclosing loops whose iterations really run together, outermost first.
+    active: Vec<Active<'a>>,
+    /// The enclosing loops and labelled blocks, innermost last.
+    jumps: Vec<Jump>,
+    /// Places that stand for an accumulator in the statement being emitted.
+    replaced: HashMap<NodeId, VarId>,
+    /// The operator that is turned from `-` to `+`, or from `&&` to `&`, in the statement being emitted.
+    flipped: Option<NodeId>,
+    /// Indices that an enclosing test has shown to be in bounds.
+    unchecked: HashSet<SiteId>,
+    /// Inside the copy of a loop that keeps its checks, which is not worth speeding up.
+    in_checked_copy: bool,
+    /// Variables that the linker declares before the statements being emitted.
+    declared_outside: HashSet<VarId>,
+}
+
+/// A parallel loop, or a collapsed nest of them.
+struct Active<'a> {
+    plans: Vec<&'a LoopPlan>,
+    /// Variables from here on are declared inside it.
+    first_inside: VarId,
+    /// For each reduction of the first plan, its accumulator, and perhaps a flag that says that it was updated.
+    accumulators: Vec<(VarId, Option<VarId>)>,
+}
+
+struct Jump {
+    label: LabelId,
+    is_loop: bool,
+    /// The C labels that have been asked for.
+    after: Option<String>,
+    next: Option<String>,
+}
+
+/// An expression of the runtime's type `&'static Template`.
+pub fn template(function: &Function, holes: &mut Holes, facts: &Facts, plan: &Plan, tree: &Tree) -> TokenStream {
+    let (active, jumps, replaced, flipped, unchecked, in_checked_copy, declared_outside) = Default::default();
+    let (variables, sites, names) = (function.variables.clone(), function.sites.clone(), function.names.clone());
+    let candidates = shared_candidates(&variables, &function.body, plan);
+    let mut emitter = Emitter {
+        facts,
+        plan,
+        tree,
+        holes,
+        variables,
+        parameters: function.parameters,
+        sites,
+        names,
+        candidates,
+        active,
+        jumps,
+        replaced,
+        flipped,
+        unchecked,
+        in_checked_copy,
+        declared_outside,
+    };
+
+    let alone = emitter.alone(&function.body);
+    let has_loops = ir::has_parallel_loop(&function.body);
+    let together = if has_loops || !ir::calls(&function.body).is_empty() {
+        emitter.together(&function.body, true)
+    } else {
+        Default::default()
+    };
+
+    let variables = emitter.variables.iter().map(|Variable { c_name, ty, .. }| {
+        let ty = optional(*ty);
+        quote!(Variable { name: #c_name, ty: #ty })
+    });
+    let sites = emitter.sites.iter().map(|Site { span, message }| {
+        let (line, column, message) =
+            (span.start().line as u32, span.start().column as u32 + 1, optional(message.as_ref()));
+        quote!(Site { line: #line, column: #column, message: #message })
+    });
+    let (runtime, name, start) = (runtime(), c_name(&function.name), function.name.span().start());
+    let (file, line, parameters, result) =
+        (function.name.span().file(), start.line as u32, function.parameters, function.result);
+    quote!({
+        use #runtime::template::{Expr as E, Piece as P, *};
+        static TEMPLATE: Template = Template {
+            name: #name,
+            file: #file,
+            line: #line,
+            checks_overflow: ::core::cfg!(debug_assertions),
+            variables: &[#(#variables),*],
+            parameters: #parameters,
+            result: #result,
+            sites: &[#(#sites),*],
+            has_loops: #has_loops,
+            alone: #alone,
+            together: #together,
+        };
+        &TEMPLATE
+    })
+}
+
+impl Emitter<'_> {
+    fn new_variable(&mut self, name: &str) -> VarId {
+        self.variables.push(Variable {
+            ident: None,
+            c_name: self.names.unique(name),
+            mutable: true,
+            form: Form::Unknown,
+            ty: None,
+        });
+        self.variables.len() - 1
+    }
+}

@@ -1,0 +1,264 @@
+//! Emits a parallel loop as a team runs it: its checks, the dealing out of its iterations, and its reductions.
+
+use quote::quote;
+
+use super::code::{Code, optional};
+use super::statement::{EmitBlock, trip_count};
+use super::{Active, Emitter};
+use crate::analysis::condition::Condition;
+use crate::analysis::nest::{Level, levels};
+use crate::analysis::{LoopPlan, Reduction, Role};
+use crate::ir::update::Operator;
+use crate::ir::{self, Expr, For, Form, Helper, Kind, Site, Stmt, StmtKind, VarId};
+use crate::syntax::options::Owner;
+use crate::syntax::{first_span, quoted};
+
+fn operator(reduction: &Reduction) -> Expr {
+    Expr::leaf(Kind::Operator(reduction.operator, reduction.site))
+}
+
+/// The runtime's `Fact` under which a reduction has accumulators.
+fn has_accumulators(reduction: &Reduction) -> proc_macro2::TokenStream {
+    reduction
+        .place
+        .root()
+        .filter(|_| reduction.is_tally)
+        .map_or(quote!(Fact::Always), |array| quote!(Fact::Floats(#array)))
+}
+
+impl<'a> Emitter<'a> {
+    /// If no parallel loop follows in the function, `later_calls` has the calls that do.
+    pub fn parallel_loop(&mut self, counted: &For, line: u32, later_calls: Option<Vec<usize>>) -> Code {
+        let nest = levels(self.facts, counted, self.plan);
+        let (plan, body) =
+            (&self.plan[&counted.parallel.expect("it is parallel").node], &nest[nest.len() - 1].counted.body);
+        let plans =
+            nest.iter().map(|level| &self.plan[&level.counted.parallel.expect("it is parallel").node]).collect();
+        let last = optional(later_calls.map(|calls| quote!(&[#(#calls),*])));
+
+        let mut code = Code::default();
+        code.line(format!("// line {line}: #[parallel]"));
+        let counts = self.counts(&nest, &mut code);
+        let accumulators: Vec<_> =
+            plan.reductions.iter().map(|reduction| self.accumulator(reduction, &mut code)).collect();
+        let mut check = Code::default();
+        for (level, count) in nest.iter().zip(&counts) {
+            let stands_for_inner = std::ptr::eq(level.counted, counted) && nest.iter().any(|level| level.is_covered);
+            check.append(self.race_checks(level.plan, count, !level.is_covered, stands_for_inner));
+        }
+
+        self.active.push(Active { plans, first_inside: counted.counter, accumulators: accumulators.clone() });
+        let (alone, hoisted) = self.versioned(counted, |this| this.dealt(&nest, &counts, Emitter::alone));
+        let (owner, nested) = self.owner(counted, body);
+        let together =
+            if nested.is_empty() { Code::default() } else { self.dealt(&nest, &counts, Emitter::nested_together) };
+        self.active.pop();
+
+        let summary = self.summary(&nest, hoisted);
+        let tallies =
+            plan.reductions.iter().filter(|reduction| reduction.is_tally).filter_map(|tally| tally.place.root());
+        let always = plan.stores.then(|| quote!(Fact::Always,));
+        code.piece(quote!(P::Loop(Loop {
+            summary: #summary,
+            line: #line,
+            owner: Owner::#owner,
+            nested: &[#nested],
+            stores_if: &[#always #(Fact::Integers(#tallies)),*],
+            last: #last,
+            check: #check,
+            alone: #alone,
+            together: #together,
+        })));
+        code.append(self.finish_reductions(&plan.reductions, &accumulators, line, last));
+        code
+    }
+
+    /// Declares the trip count of each level. As in Rust, a range is not computed unless the loops around it run.
+    fn counts(&mut self, nest: &[Level], code: &mut Code) -> Vec<Expr> {
+        let mut counts: Vec<Expr> = Vec::new();
+        for level in nest {
+            if counts.is_empty() && trip_count(level.counted).as_var().is_some() {
+                counts.push(trip_count(level.counted));
+                continue;
+            }
+            let (count, value) = (self.new_variable("count"), self.value(&trip_count(level.counted)));
+            match counts.last().map(|outer| self.value(outer)) {
+                None => {
+                    code.piece(quote!(P::Declare(#count, Some(#value))));
+                }
+                Some(outer) => {
+                    let setup = level.setup.iter().filter_map(|statement| match &statement.kind {
+                        StmtKind::Let(variable, Some(value)) => Some((*variable, value)),
+                        _ => None,
+                    });
+                    let reads = self.reads(setup.clone().map(|(_, value)| value), false);
+                    code.piece(quote!(P::Read(#reads)));
+                    for (variable, value) in
+                        setup.map(|(variable, value)| (variable, self.value(value))).chain([(count, value)])
+                    {
+                        code.piece(quote!(P::Declare(#variable, Some(E::ZeroUnless(&#outer, &#value)))));
+                    }
+                }
+            }
+            counts.push(Expr::var(count));
+        }
+        counts
+    }
+
+    fn accumulator(&mut self, reduction: &Reduction, code: &mut Code) -> (VarId, Option<VarId>) {
+        let name = self.variables[reduction.place.root().expect("a place has a variable")].c_name.clone();
+        let accumulator = self.new_variable(&format!("{name}_part"));
+        let (identity, mut declaration) =
+            (self.value(&Expr::new(Kind::Identity, [operator(reduction), reduction.place.clone()])), Code::default());
+        declaration.piece(quote!(P::Declare(#accumulator, Some(#identity))));
+        let flag = reduction.may_not_exist().then(|| self.new_variable(&format!("{name}_updated")));
+        if let Some(flag) = flag {
+            declaration.piece(quote!(P::Declare(#flag, Some(E::Bool(false)))));
+        }
+        code.append(Code::when(has_accumulators(reduction), declaration, Code::default()));
+        (accumulator, flag)
+    }
+
+    /// They are made even where one thread runs the loop, so that it panics on every back end or on none.
+    pub fn race_checks(
+        &mut self,
+        plan: &LoopPlan,
+        count: &Expr,
+        tests_exactness: bool,
+        stands_for_inner: bool,
+    ) -> Code {
+        let mut code = Code::default();
+        for check in &plan.checks {
+            let exact = if tests_exactness { check.exact.clone() } else { Condition::TRUE };
+            let holds = match stands_for_inner {
+                true => Condition::all([
+                    Condition::any([check.trivial.clone(), check.distinct.clone()]),
+                    Condition::any([check.empty.clone(), exact]),
+                ]),
+                false => Condition::any([check.trivial.clone(), Condition::all([check.distinct.clone(), exact])]),
+            };
+            if holds != Condition::TRUE {
+                let (message, site) = (&check.message, self.sites.len());
+                self.sites.push(Site {
+                    span: first_span(self.tree.node(check.node)),
+                    message: Some(quote!(|_| ::std::string::String::from(#message))),
+                });
+                code.text("if (!(").append(self.condition(&holds, &plan.atoms, count)).line(")) {");
+                code.line("// Iterations would race.").piece(quote!(P::Panic(#site, &[]))).line("}");
+            }
+        }
+        code
+    }
+
+    /// The loop over one member's share of the iterations.
+    fn dealt(&mut self, nest: &[Level], counts: &[Expr], body: EmitBlock<'a>) -> Code {
+        let (at, innermost) = (self.names.unique("at"), nest[nest.len() - 1].counted);
+        let (counts, mut header) = (counts.iter().map(|count| self.value(count)), Code::default());
+        header.piece(quote!(P::Deal(#at, &[#(#counts),*])));
+        self.labelled(innermost.label, Some(header), |this| {
+            let mut code = Code::default();
+            for (dimension, level) in nest.iter().enumerate() {
+                let (counter, start, position) =
+                    (level.counted.counter, this.value(&level.counted.start), format!("{at}[{dimension}]"));
+                let value = match &level.counted.start.kind {
+                    Kind::Count(0) => quote!(E::Position(#position)),
+                    _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, E::Position(#position)])),
+                };
+                code.piece(quote!(P::Declare(#counter, Some(#value))));
+            }
+            code.append(body(this, &innermost.body));
+            code
+        })
+    }
+
+    /// The runtime's `Owner` of an iteration, and the `Fact`s under which that is more than a thread.
+    fn owner(&self, counted: &For, body: &[Stmt]) -> (proc_macro2::TokenStream, proc_macro2::TokenStream) {
+        let inside = ir::statements(body);
+        let is_array = |variable: VarId| {
+            self.variables[variable].form == Form::Array
+                && self.candidates.get(&variable).is_some_and(|sharing| sharing.always)
+        };
+        let is_deep = inside
+            .iter()
+            .filter_map(|statement| statement.as_parallel())
+            .any(|(inner, _)| ir::has_parallel_loop(&inner.body));
+        let calls = ir::calls(body);
+        match counted.parallel.and_then(|parallel| parallel.options.owner) {
+            Some(Owner::Block) => (quote!(Block), quote!(Fact::Always)),
+            Some(Owner::Warp) => (quote!(Warp), quote!(Fact::Always)),
+            None if is_deep
+                || ir::has_parallel_loop(body)
+                    && inside.iter().filter_map(|statement| statement.declared()).any(is_array) =>
+            {
+                (quote!(Large), quote!(Fact::Always))
+            }
+            None if ir::has_parallel_loop(body) => (quote!(Small), quote!(Fact::Always)),
+            None => (quote!(Small), quote!(#(Fact::Loops(#calls)),*)),
+        }
+    }
+
+    /// Combines the accumulators, and folds each total into its place.
+    fn finish_reductions(
+        &mut self,
+        reductions: &[Reduction],
+        accumulators: &[(VarId, Option<VarId>)],
+        line: u32,
+        last: proc_macro2::TokenStream,
+    ) -> Code {
+        let (mut parts, mut stores) = (Vec::new(), Code::default());
+        for (reduction, &(accumulator, flag)) in reductions.iter().zip(accumulators) {
+            let (exists, any) = (has_accumulators(reduction), Expr::leaf(Kind::Operator(Operator::Or, reduction.site)));
+            for (variable, operator) in
+                [(accumulator, operator(reduction))].into_iter().chain(flag.map(|flag| (flag, any)))
+            {
+                let operator = self.value(&operator);
+                parts.push(quote!(Accumulator { variable: #variable, operator: #operator, exists_if: &[#exists] }));
+            }
+            let total =
+                Expr::helper(Helper::Applied, [reduction.place.clone(), operator(reduction), Expr::var(accumulator)]);
+            let store = Stmt::new(StmtKind::Assign(reduction.place.clone(), total), line);
+            let store = flag
+                .map_or(store.clone(), |flag| Stmt::new(StmtKind::If(Expr::var(flag), vec![store], Vec::new()), line));
+            stores.append(Code::when(exists, self.nested_together(&[store]), Code::default()));
+        }
+        let mut code = Code::default();
+        code.piece(quote!(P::Reduce(Reduce { parts: &[#(#parts),*], last: #last }))).append(stores);
+        code
+    }
+
+    /// What `explain` says of the loop, besides who runs it.
+    fn summary(&self, nest: &[Level], hoisted: usize) -> String {
+        let plan = nest[0].plan;
+        let body = ir::statements(&nest[0].counted.body);
+        let indices = body
+            .iter()
+            .flat_map(|statement| statement.expressions())
+            .flat_map(Expr::parts)
+            .filter(|part| matches!(part.kind, Kind::Index(_)))
+            .count();
+        let reductions = plan.reductions.iter().map(|reduction| {
+            format!(
+                "reduces {}`{}` by {:?}",
+                if reduction.is_tally { "elements of " } else { "" },
+                quoted(self.tree.node(reduction.nodes[0])),
+                reduction.operator
+            )
+        });
+        let atomics = nest
+            .iter()
+            .flat_map(|level| level.plan.roles.iter())
+            .filter(|(_, role)| **role == Role::Atomic)
+            .map(|(node, _)| node)
+            .collect::<std::collections::HashSet<_>>()
+            .len();
+        let others = [
+            (nest.len() > 1).then(|| format!("{} loops are collapsed", nest.len())),
+            (atomics > 0).then(|| format!("atomic updates: {atomics}")),
+            nest.iter()
+                .any(|level| !level.plan.checks.is_empty())
+                .then(|| "checks before it starts that it cannot race".to_owned()),
+            Some(format!("bounds checks: {hoisted} of {indices} hoisted out of it")),
+        ];
+        reductions.chain(others.into_iter().flatten()).collect::<Vec<_>>().join("; ")
+    }
+}

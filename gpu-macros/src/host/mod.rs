@@ -1,0 +1,6 @@
+//! Emits the Rust that stands in for a function: its entry from the host, its CPU version, and the copy that rustc types.
+
+pub mod cpu;
+pub mod entry;
+pub mod typing;
+mod work;

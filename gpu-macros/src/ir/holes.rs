@@ -1,0 +1,91 @@
+//! What the macro asks rustc.
+//!
+//! A *witness* is a variable of the generated Rust whose type rustc infers, from a *tap* on an expression in a copy
+//! of the body. A *hole* of the template is filled from witnesses when the function is first called.
+
+use std::collections::HashMap;
+
+use proc_macro2::Span;
+
+use crate::syntax::NodeId;
+
+pub type HoleId = usize;
+pub type WitnessId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tap {
+    /// The type of a value.
+    Value(WitnessId),
+    /// The type of a place, which stays a place.
+    Place(WitnessId),
+    /// A callee and its result.
+    Call(WitnessId),
+    /// Checks that what is called is a tuple struct.
+    Constructor,
+    /// Checks that what is called is `mem::swap`.
+    Swap,
+}
+
+pub enum Filling {
+    Type(WitnessId),
+    /// The value of an expression.
+    Constant(WitnessId, syn::Expr),
+    Call {
+        witness: WitnessId,
+        is_pure: bool,
+    },
+    /// The runtime's tag for the operator, and the operands.
+    Operator(&'static str, WitnessId, WitnessId),
+}
+
+/// A bound that the translation relies on: a function of the runtime, which takes a reduction operator or none, and witnesses.
+pub struct Requirement {
+    pub function: &'static str,
+    pub operator: Option<super::update::Operator>,
+    pub witnesses: Vec<WitnessId>,
+}
+
+#[derive(Default)]
+pub struct Holes {
+    /// Where an error about each witness points.
+    pub witnesses: Vec<Span>,
+    /// The witnesses of the parameters, and then of the result, which the signature gives.
+    pub declared: Vec<WitnessId>,
+    /// Innermost first.
+    pub taps: HashMap<NodeId, Vec<Tap>>,
+    pub fillings: Vec<Filling>,
+    pub requirements: Vec<Requirement>,
+}
+
+impl Holes {
+    pub fn witness(&mut self, span: Span) -> WitnessId {
+        self.witnesses.push(span);
+        self.witnesses.len() - 1
+    }
+
+    pub fn tap(&mut self, node: NodeId, tap: Tap) {
+        self.taps.entry(node).or_default().push(tap);
+    }
+
+    /// A witness of a node's type.
+    pub fn type_of(&mut self, node: NodeId, span: Span, is_place: bool) -> WitnessId {
+        let known = self.taps.get(&node).into_iter().flatten().find_map(|tap| match tap {
+            Tap::Value(witness) | Tap::Place(witness) => Some(*witness),
+            _ => None,
+        });
+        known.unwrap_or_else(|| {
+            let witness = self.witness(span);
+            self.tap(node, if is_place { Tap::Place(witness) } else { Tap::Value(witness) });
+            witness
+        })
+    }
+
+    pub fn fill(&mut self, filling: Filling) -> HoleId {
+        self.fillings.push(filling);
+        self.fillings.len() - 1
+    }
+
+    pub fn require(&mut self, function: &'static str, witness: WitnessId) {
+        self.requirements.push(Requirement { function, operator: None, witnesses: vec![witness] });
+    }
+}

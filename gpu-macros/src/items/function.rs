@@ -1,0 +1,131 @@
+//! Takes one function through the pipeline: syntax, IR, analysis, and the two emitters.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Block, ItemFn, ReturnType, Signature, parse_quote};
+
+use crate::analysis::form::Facts;
+use crate::errors::Errors;
+use crate::host::entry::{self, Compiled};
+use crate::host::typing;
+use crate::ir::holes::Requirement;
+use crate::names::runtime;
+use crate::syntax::{Tree, expand_macros, first_span, is_place, without_directives};
+use crate::{analysis, cuda, lower};
+
+pub(super) struct Bodies {
+    /// Of the function that callers see.
+    pub entry: TokenStream,
+    /// Of its sibling, which describes it.
+    pub description: TokenStream,
+}
+
+/// `sibling` is the path by which the function reaches its sibling, if it can be launched.
+pub(super) fn compile(
+    signature: &Signature,
+    body: &Block,
+    sibling: Option<TokenStream>,
+    is_free: bool,
+    errors: &mut Errors,
+) -> Bodies {
+    let (errors_before, serial) = (errors.count(), without_directives(body));
+    check_signature(signature, errors);
+    let expanded = expand_macros(body, errors);
+    let tree = Tree::new(&expanded);
+    let (function, mut holes) = lower::lower(signature, is_free, &tree, errors);
+    let facts = Facts::new(&function.variables, &function.body);
+    let plan = analysis::analyse(&facts, &function.body, &tree, errors);
+    if errors.count() > errors_before {
+        let (runtime, bindings, statements) = (runtime(), entry::bind_parameters(signature), &serial.stmts);
+        return Bodies { entry: quote!(#bindings #(#statements)*), description: quote!(#runtime::unmarked()) };
+    }
+
+    let mut loops: Vec<_> = plan.iter().collect();
+    loops.sort_by_key(|(node, _)| **node);
+    for needed in loops.into_iter().flat_map(|(_, parallel)| &parallel.requirements) {
+        let witnesses = needed
+            .nodes
+            .iter()
+            .map(|&node| holes.type_of(node, first_span(tree.node(node)), is_place(tree.node(node))))
+            .collect();
+        holes.requirements.push(Requirement { function: needed.function, operator: needed.operator, witnesses });
+    }
+    let template = cuda::template(&function, &mut holes, &facts, &plan, &tree);
+    let entry = match sibling {
+        Some(sibling) => entry::body(
+            signature,
+            sibling,
+            &serial,
+            &Compiled { function: &function, facts: &facts, plan: &plan, tree: &tree },
+        ),
+        None => serial.stmts.iter().map(ToTokens::to_token_stream).collect(),
+    };
+    Bodies { entry, description: typing::description(signature, &tree, &holes, template, !plan.is_empty()) }
+}
+
+fn check_signature(signature: &Signature, errors: &mut Errors) {
+    if let Some(keyword) = signature.asyncness {
+        errors.at(keyword, "a `#[gpu]` function cannot be `async`: a call is finished when it returns");
+    }
+    if let syn::Safety::Unsafe(keyword) = signature.safety {
+        errors.at(keyword, "a `#[gpu]` function cannot be `unsafe`");
+    }
+    if typing::mentions_impl(&signature.output.to_token_stream()) {
+        errors.at(&signature.output, "a `#[gpu]` function must name its return type");
+    }
+    for input in &signature.inputs {
+        if input.to_token_stream().to_string().split_whitespace().any(|word| word == "dyn") {
+            errors.at(input, "the GPU has no `dyn`: take `&impl Trait`, or a type parameter");
+        }
+    }
+}
+
+/// The attributes and signature of the hidden function that describes one.
+pub(super) fn sibling_head(attributes: &[Attribute], signature: &Signature, name: Ident) -> (TokenStream, Signature) {
+    let (runtime, conditions) = (runtime(), attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")));
+    let result = if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
+    let result = if typing::mentions_impl(&result) { quote!(()) } else { result };
+    let output = parse_quote!(-> #runtime::Called<#result, impl #runtime::Describe>);
+    let attributes = quote! {
+        #(#conditions)*
+        #[doc(hidden)]
+        #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+    };
+    (
+        attributes,
+        Signature { constness: None, asyncness: None, ident: name, output, ..entry::with_named_arguments(signature) },
+    )
+}
+
+/// Index loops are what `#[parallel]` asks for.
+pub(super) fn entry_lints() -> TokenStream {
+    quote!(#[allow(clippy::needless_range_loop, clippy::manual_memcpy)])
+}
+
+/// A free function's sibling lives on an empty enum of the function's name, which `use` imports with it.
+pub(super) fn free(function: &ItemFn, errors: &mut Errors) -> TokenStream {
+    let ItemFn { attrs, vis, sig, block, .. } = function;
+    if let Some(receiver) = sig.receiver() {
+        errors.at(receiver, "put `#[gpu]` on the `impl` block, not on the method");
+        let body = without_directives(block);
+        return quote!(#(#attrs)* #vis #sig #body);
+    }
+    let (name, companion, lints) = (&sig.ident, typing::companion(), entry_lints());
+    let Bodies { entry, description } = compile(sig, block, Some(quote!(#name::#companion)), true, errors);
+    let (public, (hidden, sibling)) = (entry::public_signature(sig), sibling_head(attrs, sig, companion));
+    let (outer, inner): (Vec<_>, Vec<_>) =
+        attrs.iter().partition(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));
+    quote! {
+        #(#outer)*
+        #lints
+        #vis #public { #(#inner)* #entry }
+
+        #hidden
+        #vis enum #name {}
+
+        #hidden
+        impl #name {
+            pub #sibling { #description }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Expands `#[gpu]` on an `impl` or a `trait`: each method gets a hidden sibling that describes it.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{ImplItem, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
+
+use super::function::{Bodies, compile, entry_lints, sibling_head};
+use crate::errors::Errors;
+use crate::host::entry::public_signature;
+use crate::names::{runtime, sibling};
+use crate::syntax::{peel_type, without_directives};
+
+const OPERATORS: &[&str] =
+    &["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr", "Neg", "Not"];
+
+/// Standard traits that are not operators. A sibling cannot be added to their impls.
+const STANDARD: &[&str] = &[
+    "Clone",
+    "Default",
+    "Deref",
+    "DerefMut",
+    "Drop",
+    "From",
+    "Index",
+    "IndexMut",
+    "Iterator",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+];
+
+/// An impl that lacks `#[gpu]` lacks this too. Otherwise it could override a default method on the host alone.
+fn marker() -> TokenStream {
+    quote!(__THIS_IMPL_NEEDS_THE_GPU_ATTRIBUTE)
+}
+
+pub(super) fn expand_impl(mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+    let trait_name =
+        block.trait_.as_ref().and_then(|(path, _)| path.segments.last()).map(|segment| segment.ident.clone());
+    if let Some(name) = &trait_name {
+        let text = name.to_string();
+        if OPERATORS.contains(&text.trim_end_matches("Assign")) {
+            return operator(block, errors);
+        } else if STANDARD.contains(&&*text) {
+            errors.at(
+                name,
+                format_args!("an impl of `{name}` cannot be used on the GPU: write an ordinary `#[gpu]` method"),
+            );
+            return block.into_token_stream();
+        }
+    }
+    for item in &mut block.items {
+        let ImplItem::Fn(syn::ImplItemFn { attrs, vis, sig, block, .. }) = item else { continue };
+        let (name, lints) = (sibling(&sig.ident), entry_lints());
+        let Bodies { entry, description } = compile(sig, block, Some(quote!(Self::#name)), false, errors);
+        let (public, (hidden, sibling)) = (public_signature(sig), sibling_head(attrs, sig, name));
+        *item = ImplItem::Verbatim(
+            quote!(#(#attrs)* #lints #vis #public { #entry } #hidden #vis #sibling { #description }),
+        );
+    }
+    if trait_name.is_some() {
+        let marker = marker();
+        block.items.push(parse_quote!(const #marker: () = ();));
+    }
+    block.into_token_stream()
+}
+
+pub(super) fn expand_trait(mut definition: ItemTrait, errors: &mut Errors) -> TokenStream {
+    for item in &mut definition.items {
+        let TraitItem::Fn(syn::TraitItemFn { attrs, sig, default, .. }) = item else { continue };
+        let (name, lints) = (sibling(&sig.ident), entry_lints());
+        let [entry, description] =
+            match default.as_ref().map(|body| compile(sig, body, Some(quote!(Self::#name)), false, errors)) {
+                Some(Bodies { entry, description }) => [quote!({ #entry }), quote!({ #description })],
+                None => [quote!(;), quote!(;)],
+            };
+        let (public, (hidden, sibling)) = (public_signature(sig), sibling_head(attrs, sig, name));
+        *item = TraitItem::Verbatim(quote!(#(#attrs)* #lints #public #entry #hidden #sibling #description));
+    }
+    let marker = marker();
+    definition.items.push(parse_quote!(#[doc(hidden)] const #marker: ();));
+    definition.colon_token.get_or_insert_default();
+    definition.supertraits.push(parse_quote!(::gpu_runtime::Gpu));
+    definition.into_token_stream()
+}
+
+/// An operator's impl has no room for a sibling, so an impl of the runtime's `Operator` describes it.
+fn operator(mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+    let (runtime, original) = (runtime(), block.clone());
+    let output =
+        original.items.iter().find_map(|item| if let ImplItem::Type(output) = item { Some(&output.ty) } else { None });
+    let (Some((path, _)), Some(ImplItem::Fn(method))) =
+        (&original.trait_, block.items.iter_mut().find(|item| matches!(item, ImplItem::Fn(_))))
+    else {
+        return original.into_token_stream();
+    };
+    let mut described = method.clone();
+    NameOutput(output).visit_impl_item_fn_mut(&mut described);
+    if described.block.to_token_stream().to_string().contains("[parallel") {
+        errors.at(
+            &described.sig.ident,
+            "an operator runs on one thread, so it cannot have a `#[parallel]` loop: write a method",
+        );
+    }
+    let Bodies { description, .. } = compile(&described.sig, &described.block, None, false, errors);
+    method.block = without_directives(&method.block);
+
+    let last = path.segments.last().expect("a path has a segment");
+    let right = match &last.arguments {
+        syn::PathArguments::AngleBracketed(arguments) if !arguments.args.is_empty() => arguments.args.to_token_stream(),
+        _ => quote!(Self),
+    };
+    let (tag, ty, (generics, _, conditions)) = (&last.ident, &original.self_ty, original.generics.split_for_impl());
+    quote! {
+        #block
+
+        #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        impl #generics #runtime::Operator<#runtime::operators::#tag, #right> for #ty #conditions {
+            fn callee() -> ::core::option::Option<#runtime::Callee> {
+                ::core::option::Option::Some(#runtime::Callee::of_called::<(), _>({ #description }))
+            }
+        }
+    }
+}
+
+/// Writes out `Self::Output`, which means nothing outside the operator's own impl.
+struct NameOutput<'a>(Option<&'a Type>);
+
+impl VisitMut for NameOutput<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match self.0 {
+            Some(output) if peel_type(ty).to_token_stream().to_string() == quote!(Self::Output).to_string() => {
+                *ty = output.clone()
+            }
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}

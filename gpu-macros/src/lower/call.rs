@@ -1,0 +1,131 @@
+//! Lowers calls. One that may have effects becomes a statement.
+
+use syn::spanned::Spanned;
+
+use super::Lowering;
+use crate::builtins;
+use crate::ir::effects::writes;
+use crate::ir::holes::{Filling, Tap};
+use crate::ir::{Call, Expr, Kind, StmtKind};
+use crate::syntax::{peel, quoted};
+
+impl<'a> Lowering<'a> {
+    fn callee(&mut self, expr: &'a syn::Expr, name: &syn::Ident, is_method: bool, is_pure: bool) -> Call {
+        let witness = self.holes.witness(name.span());
+        self.holes.tap(self.tree.id(expr), Tap::Call(witness));
+        let hole = self.holes.fill(Filling::Call { witness, is_pure });
+        Call { name: name.to_string(), hole, site: self.site(name.span()), is_method, is_pure }
+    }
+
+    fn finish_call(&mut self, call: Call, arguments: Vec<Expr>) -> Expr {
+        let is_pure = call.is_pure;
+        let value = Expr::new(Kind::Call(call), arguments);
+        if is_pure { value } else { self.stabilise(value, "result") }
+    }
+
+    pub fn path_call(&mut self, expr: &'a syn::Expr, call: &'a syn::ExprCall) -> Expr {
+        let function = peel(&call.func);
+        let path = match function {
+            syn::Expr::Path(path) if self.resolve(function).is_none() => path,
+            _ => {
+                return self.refuse(
+                    function,
+                    "the GPU cannot call a closure or a function pointer: call a `#[gpu]` function by its name",
+                );
+            }
+        };
+        let name = &path.path.segments.last().expect("a path has a segment").ident;
+        let owner = path.path.segments.iter().rev().nth(1).map(|segment| segment.ident.to_string()).unwrap_or_default();
+        if name.to_string().starts_with(char::is_uppercase) {
+            self.holes.tap(self.tree.id(expr), Tap::Constructor);
+            return self.build(expr, &call.args);
+        }
+        if owner == "mem" && name == "swap" {
+            self.holes.tap(self.tree.id(expr), Tap::Swap);
+            self.swap(call);
+            return Expr::leaf(Kind::Unit);
+        }
+        if matches!(&*owner, "Vec" | "Box" | "String" | "Rc" | "Arc") {
+            return self.refuse(
+                function,
+                "nothing can be allocated on the GPU: use a fixed array, or take a slice as a parameter",
+            );
+        }
+        if path.path.get_ident().is_some_and(|name| Some(name) == self.free_function) {
+            return self.refuse(
+                function,
+                "the GPU cannot run a recursive function: use a loop, with a fixed array as its stack",
+            );
+        }
+        let is_pure = crate::syntax::is_primitive(&owner) && builtins::is_pure(&name.to_string(), call.args.len());
+        let (callee, arguments) = (self.callee(expr, name, false, is_pure), self.operands(&call.args));
+        self.finish_call(callee, arguments)
+    }
+
+    pub fn method_call(&mut self, expr: &'a syn::Expr, call: &'a syn::ExprMethodCall) -> Expr {
+        if super::iterator::is_iterator(&call.receiver) {
+            return self.consume(expr, call);
+        }
+        if super::iterator::is_iterator(expr) {
+            return self.refuse(
+                expr,
+                "on the GPU, an iterator must be used where it is made: in a `for`, or by a method such as `sum`",
+            );
+        }
+        let is_pure = builtins::is_pure(&call.method.to_string(), 1 + call.args.len()) && !self.is_discarded(expr);
+        let callee = self.callee(expr, &call.method, true, is_pure);
+        if is_pure {
+            let operands = self.operands([&*call.receiver].into_iter().chain(&call.args));
+            return self.finish_call(callee, operands);
+        }
+        let receiver = self.value(&call.receiver);
+        let mut receiver =
+            if let Kind::Ref { .. } = receiver.kind { receiver } else { self.addressable(receiver, true) };
+        let (steps, arguments) = self.collect(|this| this.operands(&call.args));
+        if writes(&steps).iter().any(|write| Some(write.root) == receiver.root()) {
+            // Only the callee's signature says whether the receiver is copied before the arguments change it.
+            receiver = self.stabilise(Expr::new(Kind::Receiver(callee.hole), [receiver]), "receiver");
+        } else if !steps.is_empty() {
+            receiver = self.with_stable_indices(receiver);
+        }
+        self.block.extend(steps);
+        self.finish_call(callee, [vec![receiver], arguments].concat())
+    }
+
+    /// A call that is made for nothing but its effects has some, whatever its name.
+    fn is_discarded(&self, expr: &syn::Expr) -> bool {
+        self.discarded.is_some_and(|discarded| std::ptr::eq(discarded, expr))
+    }
+
+    /// `format` is a string literal, and the arguments are expressions or `name = expression`.
+    pub fn panic(&mut self, expr: &'a syn::Expr, arguments: impl IntoIterator<Item = &'a syn::Expr>) {
+        /// As many as the runtime's fault record holds.
+        const MOST_VALUES: usize = 8;
+
+        let mut arguments = arguments.into_iter();
+        let format = arguments.next().expect("a panic has a format string");
+        let (names, values): (Vec<_>, Vec<_>) = arguments
+            .map(|argument| match argument {
+                syn::Expr::Assign(named) => (Some(&named.left), &*named.right),
+                unnamed => (None, unnamed),
+            })
+            .unzip();
+        if let Some(surplus) = values.get(MOST_VALUES) {
+            self.refuse(
+                surplus,
+                format_args!(
+                    "on the GPU, a message can show {MOST_VALUES} values, and `{}` is one more",
+                    quoted(surplus)
+                ),
+            );
+        }
+        let (list, values) = (crate::names::hidden("values"), self.operands(values));
+        let arguments = names.iter().enumerate().map(|(index, name)| {
+            let name = name.iter();
+            quote::quote!(#(#name =)* #list[#index])
+        });
+        let site = self.site(expr.span());
+        self.sites[site].message = Some(quote::quote!(|#list| ::std::format!(#format #(, #arguments)*)));
+        self.emit(StmtKind::Panic(site, values));
+    }
+}

@@ -1,0 +1,221 @@
+//! Lowers patterns to a test and bindings.
+//!
+//! A binding is given the part of the value that it names. If rustc made it a reference, the linker takes the address.
+
+use syn::spanned::Spanned;
+use syn::{Pat, PatIdent};
+
+use super::Lowering;
+use super::control::Destination;
+use crate::ir::holes::Filling;
+use crate::ir::{Block, Expr, Form, Kind, StmtKind};
+use crate::names::c_member;
+use crate::syntax::{is_constant_name, quoted};
+
+/// The binding that a pattern is, if it is nothing more.
+pub(super) fn plain_name(pattern: &Pat) -> Option<&PatIdent> {
+    match pattern {
+        Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => Some(name),
+        Pat::Type(typed) => plain_name(&typed.pat),
+        Pat::Paren(inner) => plain_name(&inner.pat),
+        _ => None,
+    }
+}
+
+fn field(value: &Expr, name: impl Into<String>) -> Expr {
+    Expr::new(Kind::Field(name.into()), [value.clone()])
+}
+
+fn is_named(path: &syn::Path, name: &str) -> bool {
+    path.segments.last().is_some_and(|last| last.ident == name)
+}
+
+fn joined(symbol: &'static str, tests: impl IntoIterator<Item = Expr>) -> Expr {
+    let neutral = Kind::Bool(symbol == "&&");
+    let tests = tests.into_iter().filter(|test| test.kind != neutral);
+    tests.reduce(|left, right| Expr::new(Kind::Test(symbol), [left, right])).unwrap_or(Expr::leaf(neutral.clone()))
+}
+
+impl<'a> Lowering<'a> {
+    /// The patterns directly inside one, each with the part of `value` that it matches.
+    fn parts(&mut self, pattern: &'a Pat, value: &Expr) -> Vec<(&'a Pat, Expr)> {
+        let elements = match pattern {
+            Pat::Ident(name) => return name.subpat.iter().map(|(_, inner)| (&**inner, value.clone())).collect(),
+            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }) => {
+                return vec![(pat, value.clone())];
+            }
+            Pat::Reference(reference) => return vec![(&reference.pat, Expr::new(Kind::Deref, [value.clone()]))],
+            Pat::Struct(record) => {
+                return record.fields.iter().map(|part| (&*part.pat, field(value, c_member(&part.member)))).collect();
+            }
+            Pat::TupleStruct(some) if is_named(&some.path, "Some") => {
+                return some.elems.iter().map(|inner| (inner, field(value, "value"))).collect();
+            }
+            Pat::Tuple(syn::PatTuple { elems, .. }) | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => elems,
+            Pat::Slice(slice) => &slice.elems,
+            _ => return Vec::new(),
+        };
+        let mut parts = Vec::new();
+        for (position, element) in elements.iter().enumerate() {
+            match element {
+                Pat::Rest(_) if position + 1 == elements.len() => {}
+                Pat::Rest(_) => drop(self.refuse(
+                    element,
+                    "on the GPU, `..` can only end a pattern: write `_` for each part that it stands for",
+                )),
+                _ if let Pat::Slice(_) = pattern => {
+                    let index = Expr::leaf(Kind::Count(position as u64));
+                    parts.push((element, Expr::new(Kind::Index(self.site(element.span())), [value.clone(), index])));
+                }
+                _ => parts.push((element, field(value, format!("_{position}")))),
+            }
+        }
+        parts
+    }
+
+    /// Declares the variables of a pattern that is known to match.
+    pub fn bind(&mut self, pattern: &'a Pat, value: Expr) {
+        self.bind_parts(pattern, value, false);
+    }
+
+    /// `is_inner` if `value` can be evaluated several times.
+    pub fn bind_parts(&mut self, pattern: &'a Pat, value: Expr, is_inner: bool) {
+        if let Some(name) = plain_name(pattern) {
+            if !self.constant_patterns.contains(&std::ptr::from_ref(name)) {
+                let variable = self.declare(&name.ident, name.mutability.is_some(), Form::Unknown);
+                self.emit(StmtKind::Let(variable, Some(value)));
+            }
+            return;
+        }
+        let value = if is_inner { value } else { self.stabilise(value, "matched") };
+        match pattern {
+            Pat::Ident(PatIdent { by_ref: Some(keyword), .. }) => {
+                self.refuse(
+                    keyword,
+                    "`ref` cannot be used on the GPU: match on a reference instead, as in `let (a, b) = &pair`",
+                );
+            }
+            Pat::Ident(name) => {
+                let variable = self.declare(&name.ident, name.mutability.is_some(), Form::Unknown);
+                self.emit(StmtKind::Let(variable, Some(value.clone())));
+            }
+            Pat::Or(alternatives) => {
+                let visible = self.scope.len();
+                self.collect(|this| {
+                    alternatives.cases.iter().for_each(|case| this.bind_parts(case, value.clone(), true))
+                });
+                if self.scope.len() > visible {
+                    self.refuse(pattern, "on the GPU, alternatives cannot bind variables: write an arm for each");
+                }
+            }
+            Pat::Rest(_) | Pat::Macro(_) | Pat::Verbatim(_) => {
+                drop(self.refuse(pattern, "this kind of pattern cannot be used on the GPU"))
+            }
+            _ => {}
+        }
+        for (inner, part) in self.parts(pattern, &value) {
+            self.bind_parts(inner, part, true);
+        }
+    }
+
+    /// Declares the variables of a `let` with no value.
+    pub fn declare_unset(&mut self, pattern: &'a Pat, form: Form) {
+        if let Some(name) = plain_name(pattern) {
+            let variable = self.declare(&name.ident, name.mutability.is_some(), form);
+            self.emit(StmtKind::Let(variable, None));
+        } else {
+            self.parts(pattern, &Expr::leaf(Kind::Unit))
+                .into_iter()
+                .for_each(|(inner, _)| self.declare_unset(inner, Form::Unknown));
+        }
+    }
+
+    /// Whether `value`, which is stable, matches.
+    pub fn test(&mut self, pattern: &'a Pat, value: &Expr) -> Expr {
+        let none = || Expr::new(Kind::Not, [field(value, "some")]);
+        let own = match pattern {
+            Pat::Ident(name) if plain_name(pattern).is_some() && is_constant_name(&name.ident) => {
+                self.constant_patterns.push(name);
+                let ident = &name.ident;
+                if ident == "None" { none() } else { self.compare("==", value, syn::parse_quote!(#ident)) }
+            }
+            Pat::Path(path) if is_named(&path.path, "None") => none(),
+            Pat::Path(path) => self.compare("==", value, syn::Expr::Path(path.clone())),
+            Pat::Const(block) => self.compare("==", value, syn::Expr::Const(block.clone())),
+            Pat::Lit(literal) => self.compare("==", value, syn::Expr::Lit(literal.clone())),
+            Pat::Range(range) => {
+                let below = if let syn::RangeLimits::Closed(_) = range.limits { "<=" } else { "<" };
+                let bounds = [(">=", &range.start), (below, &range.end)];
+                let tests: Vec<_> = bounds
+                    .into_iter()
+                    .filter_map(|(symbol, bound)| Some(self.compare(symbol, value, (**bound.as_ref()?).clone())))
+                    .collect();
+                joined("&&", tests)
+            }
+            Pat::Or(alternatives) => {
+                let tests: Vec<_> = alternatives.cases.iter().map(|case| self.test(case, value)).collect();
+                joined("||", tests)
+            }
+            Pat::TupleStruct(some) if is_named(&some.path, "Some") => field(value, "some"),
+            Pat::Slice(slice) => {
+                let is_open = slice.elems.iter().any(|element| matches!(element, Pat::Rest(_)));
+                let named = Expr::leaf(Kind::Count(slice.elems.len() as u64 - u64::from(is_open)));
+                Expr::new(
+                    Kind::Test(if is_open { ">=" } else { "==" }),
+                    [Expr::helper(crate::ir::Helper::Len, [value.clone()]), named],
+                )
+            }
+            _ => Expr::leaf(Kind::Bool(true)),
+        };
+        let inner: Vec<_> =
+            self.parts(pattern, value).into_iter().map(|(inner, part)| self.test(inner, &part)).collect();
+        joined("&&", [own].into_iter().chain(inner))
+    }
+
+    fn compare(&mut self, symbol: &'static str, value: &Expr, constant: syn::Expr) -> Expr {
+        let constant = match &constant {
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
+                Kind::Untyped(number.base10_digits().to_owned())
+            }
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Float(number), .. }) => {
+                Kind::Untyped(number.base10_digits().to_owned())
+            }
+            _ => {
+                let (source, witness) = (quoted(&constant), self.holes.witness(constant.span()));
+                Kind::Constant {
+                    source,
+                    name: String::new(),
+                    hole: self.holes.fill(Filling::Constant(witness, constant)),
+                }
+            }
+        };
+        Expr::new(Kind::Test(symbol), [value.clone(), Expr::leaf(constant)])
+    }
+
+    pub fn choose(&mut self, choice: &'a syn::ExprMatch, destination: Destination) {
+        let value = self.value(&choice.expr);
+        let value = self.stabilise(value, "matched");
+        let label = self.label();
+        let arms = self.nested(|this| {
+            for (position, arm) in choice.arms.iter().enumerate() {
+                let (pattern, guard) = match &arm.pat {
+                    Pat::Guard(guarded) => (&*guarded.pat, super::control::conditions(&guarded.guard)),
+                    pattern => (pattern, Vec::new()),
+                };
+                let (test, is_last) = (this.test(pattern, &value), position + 1 == choice.arms.len());
+                let body = this.nested(|this| {
+                    this.bind(pattern, value.clone());
+                    this.when(&guard, &mut |this| {
+                        this.evaluate(&arm.body, destination);
+                        if !is_last {
+                            this.emit(StmtKind::Break(label));
+                        }
+                    });
+                });
+                // The arms are exhaustive, so the last needs no test.
+                this.emit(if is_last { StmtKind::Scope(None, body) } else { StmtKind::If(test, body, Block::new()) });
+            }
+        });
+        self.emit(StmtKind::Scope(Some(label), arms));
+    }
+}

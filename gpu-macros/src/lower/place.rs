@@ -1,0 +1,150 @@
+//! Lowers indexing, borrows and assignments.
+
+use syn::RangeLimits;
+
+use super::Lowering;
+use super::expression::operator;
+use crate::ir::{Expr, Kind, Operation, StmtKind};
+use crate::syntax::{first_span, peel, quoted};
+
+impl<'a> Lowering<'a> {
+    pub fn index(&mut self, index: &'a syn::ExprIndex) -> Expr {
+        let (base, site) = (self.value(&index.expr), self.site(first_span(&index.expr)));
+        let (steps, (kind, bounds)) = self.collect(|this| match peel(&index.index) {
+            syn::Expr::Range(range) => {
+                let mut bounds = this.operands(range.start.iter().chain(&range.end).map(|bound| &**bound));
+                if let RangeLimits::Closed(_) = range.limits {
+                    let last = bounds.pop().expect("an inclusive range has an end");
+                    bounds.push(this.arithmetic("+", last, Expr::leaf(Kind::Count(1)), site));
+                }
+                (Kind::Range { start: range.start.is_some(), end: range.end.is_some(), site }, bounds)
+            }
+            single => (Kind::Index(site), vec![this.value(single)]),
+        });
+        let base = if steps.is_empty() { base } else { self.with_stable_indices(base) };
+        self.block.extend(steps);
+        Expr::new(kind, [vec![base], bounds].concat())
+    }
+
+    /// An operation on two `usize`s.
+    pub fn arithmetic(&self, symbol: &'static str, left: Expr, right: Expr, site: usize) -> Expr {
+        Expr::new(Kind::Binary(Operation { symbol, hole: None, site }), [left, right])
+    }
+
+    /// Evaluates now whatever decides which place this is.
+    pub fn with_stable_indices(&mut self, mut place: Expr) -> Expr {
+        if !place.is_projection() {
+            return if place.as_var().is_some() { place } else { self.stabilise(place, "operand") };
+        }
+        let mut operands = std::mem::take(&mut place.operands).into_iter();
+        place.operands.push(self.with_stable_indices(operands.next().expect("a projection has a base")));
+        place.operands.extend(operands.map(|index| self.stabilise(index, "index")));
+        place
+    }
+
+    pub fn borrow(&mut self, expr: &'a syn::Expr, mutable: bool) -> Expr {
+        let expr = peel(expr);
+        // Rust promotes a borrowed constant to a static, so the reference may outlive any block.
+        let place = if !mutable && self.is_constant(expr) { self.constant(expr) } else { self.value(expr) };
+        Expr::new(Kind::Ref { mutable }, [self.addressable(place, mutable)])
+    }
+
+    /// A place with this value: itself, or with a temporary as its base.
+    pub fn addressable(&mut self, mut place: Expr, mutable: bool) -> Expr {
+        match place.kind {
+            _ if place.is_projection() => place.operands[0] = self.addressable(place.operands[0].clone(), mutable),
+            Kind::Var(variable) if self.variables[variable].ident.is_none() => {
+                self.variables[variable].mutable |= mutable
+            }
+            Kind::Var(_) => {}
+            Kind::Constant { .. } if !mutable => {}
+            _ => {
+                let temporary = self.variable("temporary", mutable);
+                self.emit(StmtKind::Let(temporary, Some(place)));
+                return Expr::var(temporary);
+            }
+        }
+        place
+    }
+
+    pub fn assign(&mut self, assignment: &'a syn::ExprAssign) {
+        let outer = self.updated.replace(assignment);
+        let value = self.value(&assignment.right);
+        self.updated = outer;
+        self.assign_value(&assignment.left, value);
+    }
+
+    fn assign_value(&mut self, target: &'a syn::Expr, value: Expr) {
+        match peel(target) {
+            syn::Expr::Infer(_) => self.emit(StmtKind::Discard(value)),
+            syn::Expr::Tuple(syn::ExprTuple { elems, .. })
+                if !elems.iter().any(|element| matches!(element, syn::Expr::Range(_))) =>
+            {
+                let tuple = self.stabilise(value, "tuple");
+                for (position, element) in elems.iter().enumerate() {
+                    self.assign_value(element, Expr::new(Kind::Field(format!("_{position}")), [tuple.clone()]));
+                }
+            }
+            place if crate::syntax::is_place(place) => {
+                let [value, place] = self.value_then_place(value, place);
+                self.emit(StmtKind::Assign(place, value));
+            }
+            other => drop(
+                self.refuse(other, "on the GPU, only a whole tuple can be destructured in an assignment: use `let`"),
+            ),
+        }
+    }
+
+    /// Rust evaluates the right side of an assignment first.
+    fn value_then_place(&mut self, value: Expr, place: &'a syn::Expr) -> [Expr; 2] {
+        let (steps, place) = self.collect(|this| {
+            let place = this.value(place);
+            this.addressable(place, true)
+        });
+        let value = if steps.is_empty() { value } else { self.stabilise(value, "operand") };
+        self.block.extend(steps);
+        [value, place]
+    }
+
+    pub fn compound(&mut self, binary: &'a syn::ExprBinary) {
+        let (symbol, tag, _) = operator(&binary.op);
+        let value = self.value(&binary.right);
+        let [value, place] = self.value_then_place(value, &binary.left);
+        let operation = self.operation(symbol, tag, &binary.left, &binary.right, first_span(&binary.left));
+        self.emit(StmtKind::Compound(operation, place, value));
+    }
+
+    /// Whether this is the `s` on the right of `s = s + f(x)`. It must stay as it is for the update to be recognised.
+    pub fn is_being_updated(&self, value: &Expr) -> bool {
+        self.updated
+            .zip(value.node)
+            .is_some_and(|(assignment, node)| quoted(&assignment.left) == quoted(self.tree.node(node)))
+    }
+
+    /// Whether this is `ok = ok && ..` in a parallel loop that `ok` is outside of. The right side is then always evaluated.
+    pub fn is_reducing(&self, binary: &syn::ExprBinary, left: &Expr) -> bool {
+        let is_whole_value = self.updated.is_some_and(
+            |assignment| matches!(peel(&assignment.right), syn::Expr::Binary(whole) if std::ptr::eq(whole, binary)),
+        );
+        let first_inside = self.targets.iter().rev().find_map(|target| target.parallel_from);
+        let is_outside = first_inside.zip(left.as_var()).is_some_and(|(first, variable)| variable < first);
+        is_whole_value && is_outside && self.is_being_updated(left)
+    }
+
+    /// `mem::swap(a, b)`.
+    pub fn swap(&mut self, call: &'a syn::ExprCall) {
+        let places: Vec<_> = self
+            .operands(&call.args)
+            .into_iter()
+            .map(|reference| match reference.kind {
+                Kind::Ref { .. } => self.with_stable_indices(reference.operands[0].clone()),
+                _ => Expr::new(Kind::Deref, [self.stabilise(reference, "operand")]),
+            })
+            .collect();
+        let [first, second] = &places[..] else { return };
+        let saved = self.variable("swapped", false);
+        self.emit(StmtKind::Let(saved, Some(first.clone())));
+        self.emit(StmtKind::Assign(first.clone(), second.clone()));
+        self.emit(StmtKind::Assign(second.clone(), Expr::var(saved)));
+    }
+}

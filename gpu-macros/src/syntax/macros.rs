@@ -1,0 +1,166 @@
+//! Expands the standard macros that the GPU has, so that their arguments are expressions like any other.
+//!
+//! Every panic becomes a call of [`PANIC`] with a format string and explicit arguments.
+
+use proc_macro2::{Ident, Span};
+use quote::ToTokens;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, ExprLit, Lit, LitStr, Macro, Pat, Stmt, Token, parse_quote_spanned};
+
+use super::{peel, quoted};
+use crate::errors::Errors;
+
+const PANIC: &str = "__gpu_panic";
+
+/// Macros that are not known stay as they are.
+pub fn expand_macros(body: &Block, errors: &mut Errors) -> Block {
+    let mut body = body.clone();
+    Expander(errors).visit_block_mut(&mut body);
+    body
+}
+
+/// The format string and its arguments, if this is a panic.
+pub fn panic_arguments(expr: &Expr) -> Option<&Punctuated<Expr, Token![,]>> {
+    match expr {
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if path.path.is_ident(PANIC)) => Some(&call.args),
+        _ => None,
+    }
+}
+
+pub(super) fn restore_panic(expr: Expr) -> Expr {
+    match panic_arguments(&expr) {
+        Some(arguments) => parse_quote_spanned!(expr.span()=> ::core::panic!(#arguments)),
+        None => expr,
+    }
+}
+
+struct Expander<'e>(&'e mut Errors);
+
+impl VisitMut for Expander<'_> {
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(call) = statement {
+            *statement = Stmt::Expr(
+                Expr::Macro(syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() }),
+                call.semi_token,
+            );
+        }
+        visit_mut::visit_stmt_mut(self, statement);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Macro(call) = expr
+            && call.attrs.iter().all(|attribute| !attribute.path().is_ident("cfg"))
+        {
+            match expand(&call.mac) {
+                Ok(Some(expanded)) => *expr = expanded,
+                Ok(None) => {}
+                Err(error) => self.0.push(error),
+            }
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+fn expand(call: &Macro) -> syn::Result<Option<Expr>> {
+    let (name, span) = (call.path.segments.last().expect("a path has a segment").ident.to_string(), call.path.span());
+    let arguments = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
+    let too_few = || syn::Error::new_spanned(call, "this macro needs more arguments");
+    let check: Expr = match name.strip_prefix("debug_").unwrap_or(&name) {
+        "matches" => return call.parse_body_with(|input: ParseStream| matches(input, span)).map(Some),
+        "panic" => return panic(span, "explicit panic", "", &arguments()?, "", Vec::new()).map(Some),
+        unfinished @ ("unreachable" | "todo" | "unimplemented") => {
+            let text = match unfinished {
+                "unreachable" => "internal error: entered unreachable code",
+                "todo" => "not yet implemented",
+                _ => "not implemented",
+            };
+            return panic(span, text, &format!("{text}: "), &arguments()?, "", Vec::new()).map(Some);
+        }
+        "assert" => {
+            let arguments = arguments()?;
+            let (condition, message) = arguments.split_first().ok_or_else(too_few)?;
+            let text = format!("assertion failed: {}", quoted(condition).replace('{', "{{").replace('}', "}}"));
+            let panic = panic(span, &text, "", message, "", Vec::new())?;
+            parse_quote_spanned!(span=> if !(#condition) { #panic; })
+        }
+        comparison @ ("assert_eq" | "assert_ne") => {
+            let arguments = arguments()?;
+            let [left_value, right_value, message @ ..] = &arguments[..] else { return Err(too_few()) };
+            let [left, right] = ["__left", "__right"].map(|name| Ident::new(name, Span::mixed_site().located_at(span)));
+            let holds: syn::BinOp = if comparison == "assert_eq" {
+                parse_quote_spanned!(span=> ==)
+            } else {
+                parse_quote_spanned!(span=> !=)
+            };
+            let text = format!("assertion `left {} right` failed", holds.to_token_stream());
+            let values = vec![syn::parse_quote!(#left = #left), syn::parse_quote!(#right = #right)];
+            let panic =
+                panic(span, &text, &format!("{text}: "), message, "\n  left: {__left:?}\n right: {__right:?}", values)?;
+            parse_quote_spanned!(span=> { let #left = &(#left_value); let #right = &(#right_value); if !(#left #holds #right) { #panic; } })
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(if name.starts_with("debug_") {
+        parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #check })
+    } else {
+        check
+    }))
+}
+
+fn matches(input: ParseStream, span: Span) -> syn::Result<Expr> {
+    let value: Expr = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>()).transpose()?.into_iter();
+    input.parse::<Option<Token![,]>>()?;
+    Ok(parse_quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
+}
+
+/// A panic with the user's `message` after `prefix`, or else with `default`, and then `suffix` with its `extra` arguments.
+fn panic(
+    span: Span,
+    default: &str,
+    prefix: &str,
+    message: &[Expr],
+    suffix: &str,
+    extra: Vec<Expr>,
+) -> syn::Result<Expr> {
+    let (text, mut arguments) = match message {
+        [] => (default.to_owned(), Vec::new()),
+        [format, given @ ..] => {
+            let Expr::Lit(ExprLit { lit: Lit::Str(format), .. }) = peel(format) else {
+                return Err(syn::Error::new_spanned(format, "on the GPU, a message must be a string literal"));
+            };
+            let is_given = |name: &Ident| {
+                given.iter().any(|given| matches!(given, Expr::Assign(named) if *name == quoted(&named.left)))
+            };
+            let captured = captured_names(format)
+                .into_iter()
+                .filter(|name| !is_given(name))
+                .map(|name| syn::parse_quote!(#name = #name));
+            (format!("{prefix}{}", format.value()), given.iter().cloned().chain(captured).collect())
+        }
+    };
+    arguments.extend(extra);
+    let (function, format) = (Ident::new(PANIC, span), LitStr::new(&(text + suffix), span));
+    Ok(parse_quote_spanned!(span=> #function(#format #(, #arguments)*)))
+}
+
+/// The variables that a format string names, as in `{x}`.
+fn captured_names(format: &LitStr) -> Vec<Ident> {
+    let text = format.value().replace("{{", "");
+    let mut names: Vec<_> =
+        text.split('{').skip(1).filter_map(|rest| rest.split([':', '}']).next()).map(str::trim).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+        .into_iter()
+        .filter(|name| syn::parse_str::<Ident>(name).is_ok())
+        .map(|name| Ident::new(name, format.span()))
+        .collect()
+}

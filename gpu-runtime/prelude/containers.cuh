@@ -1,0 +1,84 @@
+// Slices, fixed arrays and options. `[]` is unchecked, and is used only where the index is known to be in bounds.
+#pragma once
+#include "report.cuh"
+
+namespace rs {
+
+struct Unit {};
+
+template <class T, usize N> struct Array;
+
+template <class T> struct Slice {
+    T* start;
+    usize len;
+
+    Slice() = default;
+    __forceinline__ Slice(T* start, usize len) : start(start), len(len) {}
+    // Rust's coercions.
+    template <usize N> __forceinline__ Slice(Array<T, N>* array) : start(array->elements), len(N) {}
+    __forceinline__ Slice(Slice* slice) : start(slice->start), len(slice->len) {}
+
+    __forceinline__ T& operator[](usize index) const { return start[index]; }
+
+    __forceinline__ T& at(usize index, Site site) const {
+        if (index >= len) fail(site, Cause::Index, len, index);
+        return start[index];
+    }
+
+    __forceinline__ Slice range(usize from, usize to, Site site) const {
+        if (from > to || to > len) {
+            if (from > len) fail(site, Cause::RangeStart, from, len);
+            if (to > len) fail(site, Cause::RangeEnd, to, len);
+            fail(site, Cause::RangeOrder, from, to);
+        }
+        return {start + from, to - from};
+    }
+
+    __forceinline__ Slice from(usize from, Site site) const { return range(from, len, site); }
+};
+
+// Mutability is Rust's business, so `const` is cast away.
+template <class T, usize N> struct Array {
+    T elements[N ? N : 1];
+
+    __forceinline__ Slice<T> slice() const { return {const_cast<T*>(elements), N}; }
+    __forceinline__ T& operator[](usize index) const { return slice()[index]; }
+    __forceinline__ T& at(usize index, Site site) const { return slice().at(index, site); }
+};
+
+template <usize N, class T> __forceinline__ Array<T, N> repeat(T value) {
+    Array<T, N> array{};
+    for (usize index = 0; index < N; index++) array[index] = value;
+    return array;
+}
+
+// Views nested arrays as a row of their innermost elements.
+template <class T> struct Leaves {
+    using Type = T;
+    static constexpr usize COUNT = 1;
+};
+
+template <class T, usize N> struct Leaves<Array<T, N>> {
+    using Type = typename Leaves<T>::Type;
+    static constexpr usize COUNT = N * Leaves<T>::COUNT;
+};
+
+template <class T> using Leaf = typename Leaves<T>::Type;
+template <class T> __forceinline__ Leaf<T>* leaves(const T& value) { return reinterpret_cast<Leaf<T>*>(borrow(value)); }
+template <class T> __forceinline__ Slice<Leaf<T>> all_leaves(T& value) { return {leaves(value), Leaves<T>::COUNT}; }
+
+template <class T> struct Option {
+    T value;
+    bool some;
+};
+
+template <class T> __forceinline__ bool is_some(const Option<T>& option) { return option.some; }
+template <class T> __forceinline__ bool is_none(const Option<T>& option) { return !option.some; }
+template <class T> __forceinline__ T unwrap_or(const Option<T>& option, Like<T> other) { return option.some ? option.value : other; }
+
+template <class T> __forceinline__ T unwrap(const Option<T>& option, Site site) {
+    if (!option.some) fail(site, Cause::Unwrap);
+    return option.value;
+}
+
+}  // namespace rs

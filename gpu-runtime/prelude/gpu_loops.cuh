@@ -1,0 +1,9 @@
+// What generated kernels include. They define GPU_LOOPS_THREADS, the size of a block, and GPU_LOOPS_BLOCKS, the most
+// blocks of a launch.
+#pragma once
+#include "atomics.cuh"
+#include "exact.cuh"
+#include "floats.cuh"
+#include "integers.cuh"
+#include "reductions.cuh"
+#include "slices.cuh"

@@ -1,0 +1,64 @@
+// The operators of reductions and atomic updates. `cpu/reduce.rs` has one of the same name for each reduction.
+// `combine` joins two contributions, and `apply` folds one into the place that it is for.
+#pragma once
+#include "floats.cuh"
+
+namespace rs {
+
+template <class T> __forceinline__ T lowest() {
+    if constexpr (FLOAT<T>) return -infinity<T>();
+    else return MIN<T>;
+}
+
+template <class T> __forceinline__ T highest() {
+    if constexpr (FLOAT<T>) return infinity<T>();
+    else return MAX<T>;
+}
+
+#define GPU_LOOPS_OPERATOR(Name, Identity, Combine, Apply)                                     \
+    struct Name {                                                                              \
+        Site site;                                                                             \
+        template <class T> __forceinline__ T identity() const { return T(Identity); }          \
+        template <class T> __forceinline__ T combine(T a, T b) const { return T(Combine); }    \
+        template <class T> __forceinline__ T apply([[maybe_unused]] T a, T b) const { return T(Apply); } \
+    };
+
+// Adding -0.0 changes nothing, not even -0.0. `min` and `max` ignore NaN.
+GPU_LOOPS_OPERATOR(Sum, -0.0, add(a, b, site), combine(a, b))
+GPU_LOOPS_OPERATOR(Difference, 0, add(a, b, site), sub(a, b, site))
+GPU_LOOPS_OPERATOR(WrappingSum, 0, wrapping_add(a, b), combine(a, b))
+GPU_LOOPS_OPERATOR(Product, 1, mul(a, b, site), combine(a, b))
+GPU_LOOPS_OPERATOR(And, -1, a & b, combine(a, b))
+GPU_LOOPS_OPERATOR(Or, 0, a | b, combine(a, b))
+GPU_LOOPS_OPERATOR(Xor, 0, a ^ b, combine(a, b))
+GPU_LOOPS_OPERATOR(Least, highest<T>(), b < a ? b : a, combine(a, b))
+GPU_LOOPS_OPERATOR(Greatest, lowest<T>(), b > a ? b : a, combine(a, b))
+
+template <class T> __forceinline__ T ignored_or(T integer) {
+    if constexpr (FLOAT<T>) return not_a_number<T>();
+    else return integer;
+}
+
+GPU_LOOPS_OPERATOR(Min, ignored_or(highest<T>()), min(a, b), combine(a, b))
+GPU_LOOPS_OPERATOR(Max, ignored_or(lowest<T>()), max(a, b), combine(a, b))
+
+#undef GPU_LOOPS_OPERATOR
+
+struct Replace {
+    Site site;
+    template <class T> __forceinline__ T apply(T, T b) const { return b; }
+};
+
+// The value of an accumulator before any contribution.
+template <class T, class Op> __forceinline__ T identity(Op op) {
+    T accumulator;
+    for (usize k = 0; k < Leaves<T>::COUNT; k++) leaves(accumulator)[k] = op.template identity<Leaf<T>>();
+    return accumulator;
+}
+
+template <class Op, class T> __forceinline__ T applied(T value, Op op, const Like<T>& total) {
+    for (usize k = 0; k < Leaves<T>::COUNT; k++) leaves(value)[k] = op.apply(leaves(value)[k], leaves(total)[k]);
+    return value;
+}
+
+}  // namespace rs

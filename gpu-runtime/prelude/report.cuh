@@ -1,0 +1,70 @@
+// How a kernel tells the host that it has ended, and with what. `device/report.rs` is the other side.
+#pragma once
+#include "causes.cuh"
+#include "hardware.cuh"
+
+namespace rs {
+
+// In host memory. The bytes of the result follow it.
+struct alignas(64) Report {
+    volatile u32 status;
+    alignas(8) u32 site;
+    Cause cause;
+    u64 values[8];
+};
+
+constexpr u32 RETURNED = 1, FAULTED = 2;
+
+struct State {
+    Report* report;
+    u64 arrivals;  // at grid barriers; a fault sets the top bit, which releases whoever waits
+    u32 finished;  // blocks
+    u32 faulted;
+};
+
+}  // namespace rs
+
+extern "C" {
+__device__ rs::State gpu_loops_state;
+}
+
+namespace rs {
+
+// Indexes the places in the Rust source that can panic.
+using Site = int;
+
+// In place of a site: overflow wraps.
+constexpr Site WRAPS = -1;
+
+// Records the first fault of a launch, and ends this thread. The others leave at their next barrier.
+// A trap would be simpler, but it destroys the context and with it every array.
+template <class... Bits> [[noreturn]] __noinline__ void record_fault(Site site, Cause cause, Bits... bits) {
+    State& state = gpu_loops_state;
+    if (atomicExch(&state.faulted, 1u) == 0) {
+        state.report->site = site;
+        state.report->cause = cause;
+        [[maybe_unused]] u64* value = state.report->values;
+        ((*value++ = bits), ...);
+        __threadfence_system();
+        state.report->status = FAULTED;
+        atomicOr(&state.arrivals, 1ull << 63);
+    }
+    leave();
+}
+
+template <class... Values> [[noreturn]] __forceinline__ void fail(Site site, Cause cause, Values... values) {
+    record_fault(site, cause, bit_cast<u64>(values)...);
+}
+
+template <class... Values> [[noreturn]] __forceinline__ void panic(Site site, Values... values) {
+    fail(site, Cause::Message, values...);
+}
+
+template <class T> __forceinline__ void report_result(const T& result) {
+    Report* report = gpu_loops_state.report;
+    *reinterpret_cast<T*>(report + 1) = result;
+    __threadfence_system();
+    report->status = RETURNED;
+}
+
+}  // namespace rs

@@ -1,0 +1,70 @@
+// The methods of slices, and the arithmetic that iterators are reduced to.
+#pragma once
+#include "integers.cuh"
+#include "teams.cuh"
+
+namespace rs {
+
+template <class T> __forceinline__ usize len(Slice<T> slice) { return slice.len; }
+template <class T, usize N> __forceinline__ usize len(const Array<T, N>&) { return N; }
+template <class T> __forceinline__ bool is_empty(Slice<T> slice) { return slice.len == 0; }
+
+template <class T> __forceinline__ void swap(Slice<T> slice, usize a, usize b, Site site) {
+    T first = slice.at(a, site);
+    slice[a] = slice.at(b, site);
+    slice[b] = first;
+}
+
+template <class Pair, class T> __forceinline__ Pair split_at(Slice<T> slice, usize middle, Site site) {
+    if (middle > slice.len) fail(site, Cause::Middle);
+    return {{slice.start, middle}, {slice.start + middle, slice.len - middle}};
+}
+
+template <class Pair, class T> __forceinline__ Pair split_at_mut(Slice<T> slice, usize middle, Site site) {
+    return split_at<Pair>(slice, middle, site);
+}
+
+template <class Team, class T> __forceinline__ void fill(Team&& team, Slice<T> slice, Like<T> value, Site) {
+    team.settle();
+    for (Deal<1> at(team.template share<Thread>(), slice.len); at.more(); at.next()) slice[at[0]] = value;
+    team.wrote();
+}
+
+template <class Team, class T> __forceinline__ void copy_from_slice(Team&& team, Slice<T> to, Like<Slice<T>> from, Site site) {
+    if (from.len != to.len) fail(site, Cause::Lengths, from.len, to.len);
+    team.settle();
+    for (Deal<1> at(team.template share<Thread>(), to.len); at.more(); at.next()) to[at[0]] = from[at[0]];
+    team.wrote();
+}
+
+// The number of integers in `start..end`.
+template <class T> __forceinline__ usize span(T start, Like<T> end) { return start < end ? Unsigned<T>(wrapping_sub(end, start)) : 0; }
+
+// The number in `start..=end`. All 2^64 cannot be counted, but nor could a loop over them end.
+template <class T> __forceinline__ usize span_inclusive(T start, Like<T> end) {
+    return start <= end ? saturating_add(span(start, end), 1) : 0;
+}
+
+template <class T> __forceinline__ T nth(T start, usize offset) { return wrapping_add(start, T(offset)); }
+
+__forceinline__ usize count_steps(usize len, usize step, Site site) {
+    if (step == 0) fail(site, Cause::ZeroStep);
+    return div_ceil(len, step, site);
+}
+
+__forceinline__ usize count_chunks_exact(usize len, usize size, Site site) {
+    if (size == 0) fail(site, Cause::ZeroChunk);
+    return len / size;
+}
+
+__forceinline__ usize count_chunks(usize len, usize size, Site site) {
+    usize whole = count_chunks_exact(len, size, site);
+    return whole + (whole * size != len);
+}
+
+__forceinline__ usize count_windows(usize len, usize size, Site site) {
+    if (size == 0) fail(site, Cause::ZeroWindow);
+    return size > len ? 0 : len - size + 1;
+}
+
+}  // namespace rs

@@ -1,0 +1,218 @@
+//! [`Array`]: data that stays where it was last used.
+
+mod residence;
+mod storage;
+mod view;
+
+use std::alloc::{Layout, alloc_zeroed, handle_alloc_error};
+use std::fmt;
+use std::ops::{Deref, DerefMut, RangeBounds};
+use std::ptr::{NonNull, slice_from_raw_parts_mut};
+
+use self::residence::Side;
+use self::storage::Storage;
+pub(crate) use self::view::within;
+pub use self::view::{View, ViewMut};
+use crate::marshal::{Reader, Writer};
+use crate::slices::{Input, Output};
+use crate::types::Type;
+use crate::value::{Element, Gpu, Zeroable};
+
+/// A fixed number of elements that live on the host or the GPU, wherever they were last used.
+///
+/// It derefs to a slice, and can be passed wherever a `#[gpu]` function takes one. Elements move only when the side
+/// that uses them holds an old value, so a sequence of calls copies nothing.
+///
+/// ```
+/// use gpu_runtime::{Array, gpu};
+///
+/// #[gpu]
+/// fn count_up(x: &mut [u32]) {
+///     #[parallel]
+///     for i in 0..x.len() {
+///         x[i] += i as u32;
+///     }
+/// }
+///
+/// let mut x = Array::zeros(4);
+/// count_up(&mut x);
+/// count_up(&mut x); // still on the device
+/// assert_eq!(x[3], 6); // comes back here
+/// ```
+pub struct Array<T> {
+    storage: Storage<T>,
+}
+
+impl<T> Array<T> {
+    /// The number of elements. Moves no data.
+    pub fn len(&self) -> usize {
+        self.storage.len()
+    }
+
+    /// Whether there are no elements. Moves no data.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl<T: Element> Array<T> {
+    /// `len` zeros, which the device makes for itself.
+    pub fn zeros(len: usize) -> Array<T>
+    where
+        T: Zeroable,
+    {
+        let layout = Layout::array::<T>(len).expect("capacity overflow");
+        // The system hands out zeroed pages lazily, so the host copy costs nothing until it is used.
+        let start = match layout.size() {
+            0 => NonNull::dangling(),
+            // SAFETY: the size is not zero.
+            _ => NonNull::new(unsafe { alloc_zeroed(layout) }).unwrap_or_else(|| handle_alloc_error(layout)).cast(),
+        };
+        // SAFETY: allocated as a box of this length is, and zero is a valid `T`.
+        let host = unsafe { Box::from_raw(slice_from_raw_parts_mut(start.as_ptr(), len)) };
+        Array { storage: Storage::new(host, Side::Zeros) }
+    }
+
+    /// The elements, on the host.
+    #[inline]
+    pub fn as_slice(&self) -> &[T] {
+        // SAFETY: they are current, and stay so while `self` is borrowed.
+        unsafe { &*self.storage.read(0..self.len()) }
+    }
+
+    /// The elements, on the host. The next call on the GPU copies them up again.
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        // SAFETY: they are current, and `self` is borrowed exclusively.
+        unsafe { &mut *self.storage.write_all() }
+    }
+
+    /// A copy of the elements.
+    pub fn to_vec(&self) -> Vec<T> {
+        self.as_slice().to_vec()
+    }
+
+    /// A part of the array, to pass to a `#[gpu]` function. Moves no data.
+    ///
+    /// # Panics
+    /// If `range` is out of bounds.
+    #[track_caller]
+    pub fn view(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
+        View::new(&self.storage, within(0..self.len(), range))
+    }
+
+    /// A part of the array, to pass to a `#[gpu]` function that changes it. Moves no data.
+    ///
+    /// # Panics
+    /// If `range` is out of bounds.
+    #[track_caller]
+    pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
+        // SAFETY: `self` is borrowed exclusively for as long as the view lives.
+        unsafe { ViewMut::new(&self.storage, within(0..self.len(), range)) }
+    }
+
+    /// The elements before `mid`, and the rest. Moves no data.
+    ///
+    /// # Panics
+    /// If `mid > len`.
+    #[track_caller]
+    pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
+        self.view_mut(..).into_halves(mid)
+    }
+}
+
+impl<T: Element> From<Vec<T>> for Array<T> {
+    fn from(elements: Vec<T>) -> Array<T> {
+        Array { storage: Storage::new(elements.into_boxed_slice(), Side::Host) }
+    }
+}
+
+impl<T: Element> From<&[T]> for Array<T> {
+    fn from(elements: &[T]) -> Array<T> {
+        elements.to_vec().into()
+    }
+}
+
+impl<T: Element> FromIterator<T> for Array<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Array<T> {
+        Vec::from_iter(elements).into()
+    }
+}
+
+impl<T: Element> Deref for Array<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        self.as_slice()
+    }
+}
+
+impl<T: Element> DerefMut for Array<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.as_mut_slice()
+    }
+}
+
+impl<T: Element> Clone for Array<T> {
+    fn clone(&self) -> Array<T> {
+        self.as_slice().into()
+    }
+}
+
+impl<T: Element + fmt::Debug> fmt::Debug for Array<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_slice().fmt(formatter)
+    }
+}
+
+impl<T: Element> Input<T> for Array<T> {
+    #[inline]
+    fn on_host(&self) -> &[T] {
+        self
+    }
+
+    fn element_count(&self) -> usize {
+        self.len()
+    }
+
+    fn send_input(&self, writer: &mut Writer) {
+        self.storage.send(0..self.len(), false, writer);
+    }
+}
+
+impl<T: Element> Output<T> for Array<T> {
+    #[inline]
+    fn on_host_mut(&mut self) -> &mut [T] {
+        self
+    }
+
+    fn send_output(&mut self, writer: &mut Writer) {
+        self.storage.send(0..self.len(), true, writer);
+    }
+}
+
+// SAFETY: sent as the prelude's `Slice`.
+unsafe impl<T: Element> Gpu for Array<T> {
+    const PLAIN: bool = false;
+    const ALIGN: usize = 8;
+    const SIZE: usize = 16;
+    const SLICE: bool = true;
+
+    fn describe() -> Type {
+        <[T]>::describe()
+    }
+
+    fn send(&self, writer: &mut Writer) {
+        self.send_input(writer);
+    }
+
+    fn send_mut(&mut self, writer: &mut Writer) {
+        self.send_output(writer);
+    }
+
+    fn update(&mut self, reader: &mut Reader) {
+        reader.skip_reference(true);
+    }
+}

@@ -1,0 +1,128 @@
+//! Chooses where a call runs.
+
+use std::cell::Cell;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use crate::device::cuda::Cuda;
+use crate::device::{Device, Error};
+
+/// Where `#[gpu]` functions run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// As one kernel. If the GPU cannot be used, a call panics with the reason.
+    Gpu,
+    /// On all cores.
+    Cpu,
+    /// As written, on the calling thread.
+    Serial,
+}
+
+const VARIABLE: &str = "GPU_LOOPS_BACKEND";
+
+impl FromStr for Backend {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Backend, String> {
+        let named = [Backend::Gpu, Backend::Cpu, Backend::Serial]
+            .into_iter()
+            .find(|backend| name.eq_ignore_ascii_case(&backend.to_string()));
+        named.ok_or_else(|| "`gpu`, `cpu` or `serial`".to_owned())
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Backend::Gpu => "gpu",
+            Backend::Cpu => "cpu",
+            Backend::Serial => "serial",
+        })
+    }
+}
+
+/// A back end, resolved.
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Backend(Backend),
+    /// Stands in for the GPU.
+    #[cfg_attr(not(feature = "testing"), expect(dead_code))]
+    Device(&'static dyn Device),
+    /// Keeps each call's program for `inspect`, and runs it on the CPU.
+    Record,
+}
+
+thread_local! {
+    static CHOSEN: Cell<Option<Target>> = const { Cell::new(None) };
+}
+
+/// Sets this thread's target until it is dropped.
+pub(crate) struct Choice(Option<Target>);
+
+impl Choice {
+    #[inline]
+    pub fn new(target: Target) -> Choice {
+        Choice(CHOSEN.replace(Some(target)))
+    }
+}
+
+impl Drop for Choice {
+    #[inline]
+    fn drop(&mut self) {
+        CHOSEN.set(self.0);
+    }
+}
+
+/// Runs `work` with the calls that it makes on this thread sent to `backend`.
+pub fn with_backend<R>(backend: Backend, work: impl FnOnce() -> R) -> R {
+    let _choice = Choice::new(Target::Backend(backend));
+    work()
+}
+
+/// Where a call on this thread would run now.
+///
+/// # Errors
+/// If the GPU was asked for and cannot be used, or a `GPU_LOOPS_` variable has a bad value. A call would panic.
+pub fn current_backend() -> Result<Backend, Error> {
+    match target()? {
+        Target::Backend(Backend::Gpu) => Cuda::usable().map(|_| Backend::Gpu),
+        Target::Backend(backend) => Ok(backend),
+        Target::Device(_) => Ok(Backend::Gpu),
+        Target::Record => Ok(Backend::Cpu),
+    }
+}
+
+#[inline]
+pub(crate) fn target() -> Result<Target, Error> {
+    static DEFAULT: LazyLock<Result<Backend, Error>> = LazyLock::new(default_backend);
+    CHOSEN.get().map_or_else(|| DEFAULT.clone().map(Target::Backend), Ok)
+}
+
+/// The back end that `GPU_LOOPS_BACKEND` names, if any.
+pub(crate) fn demanded() -> Result<Option<Backend>, Error> {
+    let parse =
+        |value: String| value.parse().map_err(|expected| Error::Setting { variable: VARIABLE, value, expected });
+    setting(VARIABLE).map(parse).transpose()
+}
+
+fn default_backend() -> Result<Backend, Error> {
+    if let Some(backend) = demanded()? {
+        return Ok(backend);
+    }
+    match Cuda::usable() {
+        Ok(_) => Ok(Backend::Gpu),
+        Err(Error::NoDriver | Error::NoDevice) => Ok(Backend::Cpu),
+        Err(error @ Error::Setting { .. }) => Err(error),
+        Err(error) => {
+            eprintln!("gpu-loops: running on the CPU, because {error}");
+            Ok(Backend::Cpu)
+        }
+    }
+}
+
+/// An environment variable. An empty one counts as unset.
+pub(crate) fn setting(variable: &str) -> Option<String> {
+    let value = std::env::var_os(variable)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}

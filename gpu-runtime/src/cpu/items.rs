@@ -1,0 +1,206 @@
+//! The iterators that a parallel loop can run over, with any item in reach at once.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::shared::Shared;
+use crate::number::Integer;
+
+/// Its adaptors have the names and meanings of `Iterator`'s.
+#[diagnostic::on_unimplemented(
+    message = "a `#[parallel]` loop cannot run over `{Self}`",
+    note = "it runs over a range of integers, or over a slice's elements, chunks or windows"
+)]
+pub trait Items: Sized {
+    type Item;
+
+    fn count(&self) -> usize;
+
+    /// # Safety
+    /// `position` must be below `count`, and be asked for once at most.
+    unsafe fn get(&self, position: usize) -> Self::Item;
+
+    #[inline]
+    fn zip<B: Items>(self, other: B) -> Zip<Self, B> {
+        Zip(self, other)
+    }
+
+    #[inline]
+    fn enumerate(self) -> Zip<Range<usize>, Self> {
+        Zip(0..self.count(), self)
+    }
+
+    #[inline]
+    fn copied(self) -> Copied<Self> {
+        Copied(self)
+    }
+
+    #[inline]
+    fn cloned(self) -> Copied<Self> {
+        Copied(self)
+    }
+
+    #[inline]
+    fn rev(self) -> Select<Self> {
+        Select { first: self.count().wrapping_sub(1), step: usize::MAX, count: self.count(), items: self }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn step_by(self, step: usize) -> Select<Self> {
+        assert!(step != 0);
+        Select { first: 0, step, count: self.count().div_ceil(step), items: self }
+    }
+
+    #[inline]
+    fn skip(self, skipped: usize) -> Select<Self> {
+        Select { first: skipped, step: 1, count: self.count().saturating_sub(skipped), items: self }
+    }
+
+    #[inline]
+    fn take(self, most: usize) -> Select<Self> {
+        Select { first: 0, step: 1, count: self.count().min(most), items: self }
+    }
+}
+
+/// Implements [`Items`], given the count and the item at a position.
+macro_rules! items {
+    ([$($generics:tt)*] $ty:ty => $item:ty; $self:ident, $position:ident; $count:expr; $get:expr) => {
+        impl<$($generics)*> Items for $ty {
+            type Item = $item;
+
+            #[inline(always)]
+            fn count(&$self) -> usize {
+                $count
+            }
+
+            #[inline(always)]
+            #[allow(unused_unsafe)]
+            unsafe fn get(&$self, $position: usize) -> $item {
+                // SAFETY: distinct positions below the count select distinct, existing items of what is wrapped.
+                unsafe { $get }
+            }
+        }
+    };
+}
+
+fn saturate(count: i128) -> usize {
+    count.clamp(0, usize::MAX as i128) as usize
+}
+
+items!([T: Integer] Range<T> => T; self, position;
+    saturate(self.end.wide() - self.start.wide());
+    T::truncate(self.start.wide() + position as i128));
+
+items!([T: Integer] RangeInclusive<T> => T; self, position;
+    saturate(self.end().wide() - self.start().wide() + 1);
+    T::truncate(self.start().wide() + position as i128));
+
+items!(['a, T] &'a [T] => &'a T; self, position; self.len(); self.get_unchecked(position));
+
+pub struct ElementsMut<'a, T>(Shared<'a, T>);
+
+items!(['a, T] ElementsMut<'a, T> => &'a mut T; self, position; self.0.len(); &mut *self.0.start().add(position));
+
+pub struct Values<T>(Vec<T>);
+
+items!([T: Copy] Values<T> => T; self, position; self.0.len(); self.0[position]);
+
+pub struct Zip<A, B>(A, B);
+
+items!([A: Items, B: Items] Zip<A, B> => (A::Item, B::Item); self, position;
+    self.0.count().min(self.1.count());
+    (self.0.get(position), self.1.get(position)));
+
+pub struct Copied<A>(A);
+
+items!(['a, T: Copy + 'a, A: Items<Item = &'a T>] Copied<A> => T; self, position; self.0.count(); *self.0.get(position));
+
+/// Evenly spaced items. The step wraps, so it can go backwards.
+pub struct Select<A> {
+    items: A,
+    first: usize,
+    step: usize,
+    count: usize,
+}
+
+items!([A: Items] Select<A> => A::Item; self, position;
+    self.count;
+    self.items.get(self.first.wrapping_add(position.wrapping_mul(self.step))));
+
+/// Chunks or windows.
+pub struct Parts<S> {
+    slice: S,
+    size: usize,
+    step: usize,
+    count: usize,
+}
+
+impl<S> Parts<S> {
+    #[inline(always)]
+    fn range(&self, position: usize, len: usize) -> Range<usize> {
+        let start = position * self.step;
+        start..start + self.size.min(len - start)
+    }
+}
+
+items!(['a, T] Parts<&'a [T]> => &'a [T]; self, position; self.count; &self.slice[self.range(position, self.slice.len())]);
+
+items!(['a, T] Parts<Shared<'a, T>> => &'a mut [T]; self, position;
+    self.count;
+    &mut *self.slice.range(self.range(position, self.slice.len())));
+
+/// Defines a function for each slice method, which counts with the method itself.
+macro_rules! parts {
+    ($($name:ident($size:ident, step $step:expr): $from:ty => $to:ty, $wrap:path;)*) => {$(
+        #[inline]
+        #[track_caller]
+        pub fn $name<'a, T>(slice: $from, $size: usize) -> Parts<$to> {
+            Parts { count: slice.$name($size).len(), slice: $wrap(slice), size: $size, step: $step }
+        }
+    )*};
+}
+
+parts! {
+    chunks(size, step size): &'a [T] => &'a [T], std::convert::identity;
+    chunks_exact(size, step size): &'a [T] => &'a [T], std::convert::identity;
+    windows(size, step 1): &'a [T] => &'a [T], std::convert::identity;
+    chunks_mut(size, step size): &'a mut [T] => Shared<'a, T>, Shared::new;
+    chunks_exact_mut(size, step size): &'a mut [T] => Shared<'a, T>, Shared::new;
+}
+
+/// An iterator over the elements of a slice or array.
+#[diagnostic::on_unimplemented(
+    message = "a `#[parallel]` loop cannot run over `{Self}`",
+    note = "write the range or the iterator's methods in the loop's header"
+)]
+pub trait Elements {
+    type Items: Items;
+
+    fn items(self) -> Self::Items;
+}
+
+impl<'a, T> Elements for std::slice::Iter<'a, T> {
+    type Items = &'a [T];
+
+    #[inline]
+    fn items(self) -> &'a [T] {
+        self.as_slice()
+    }
+}
+
+impl<'a, T> Elements for std::slice::IterMut<'a, T> {
+    type Items = ElementsMut<'a, T>;
+
+    #[inline]
+    fn items(self) -> ElementsMut<'a, T> {
+        ElementsMut(Shared::new(self.into_slice()))
+    }
+}
+
+impl<T: Copy, const N: usize> Elements for std::array::IntoIter<T, N> {
+    type Items = Values<T>;
+
+    fn items(self) -> Values<T> {
+        Values(self.collect())
+    }
+}

@@ -1,0 +1,106 @@
+//! Compiles CUDA C to machine code.
+
+use std::ffi::{CStr, CString};
+use std::sync::LazyLock;
+
+use cudarc::nvrtc::result::{NvrtcError, compile_program, destroy_program, get_program_log};
+use cudarc::nvrtc::sys;
+
+use super::Error;
+use crate::link::prelude;
+
+/// Proof that the library is there: cudarc panics on any call if it is not.
+#[derive(Clone, Copy)]
+pub(crate) struct Nvrtc {
+    version: (i32, i32),
+}
+
+impl From<NvrtcError> for Error {
+    fn from(error: NvrtcError) -> Error {
+        Error::Compile(format!("{:?}", error.0))
+    }
+}
+
+impl Nvrtc {
+    pub fn find() -> Result<Nvrtc, Error> {
+        static FOUND: LazyLock<Result<Nvrtc, Error>> = LazyLock::new(|| {
+            let (mut major, mut minor) = (0, 0);
+            // SAFETY: loading NVRTC has no preconditions, and it is called only if it loads.
+            unsafe {
+                if !sys::is_culib_present() {
+                    return Err(Error::NoNvrtc);
+                }
+                sys::nvrtcVersion(&mut major, &mut minor).result()?;
+            }
+            Ok(Nvrtc { version: (major, minor) })
+        });
+        FOUND.clone()
+    }
+
+    pub fn version(self) -> String {
+        format!("{}.{}", self.version.0, self.version.1)
+    }
+
+    pub fn check_architecture(self, architecture: u32) -> Result<(), Error> {
+        let mut supported = Vec::new();
+        if self.version.0 >= 12 {
+            let mut count = 0;
+            // SAFETY: the list is as long as NVRTC says that it must be.
+            unsafe {
+                sys::nvrtcGetNumSupportedArchs(&mut count).result()?;
+                supported.resize(count as usize, 0);
+                sys::nvrtcGetSupportedArchs(supported.as_mut_ptr()).result()?;
+            }
+        }
+        match supported.contains(&(architecture as i32)) {
+            true => Ok(()),
+            false => Err(Error::WrongNvrtc { version: self.version(), architecture }),
+        }
+    }
+
+    /// Returns a CUBIN, which loads at once where PTX would be compiled again by the driver.
+    pub fn compile(self, source: &str, architecture: u32) -> Result<Vec<u8>, Error> {
+        let text = |text: &str| CString::new(text).expect("generated code holds no NUL");
+        let source = text(source);
+        let (names, headers): (Vec<_>, Vec<_>) =
+            prelude::headers().map(|(name, header)| (text(name), text(header))).unzip();
+        let pointers = |texts: &[CString]| texts.iter().map(|text| text.as_ptr()).collect::<Vec<_>>();
+        let architecture = format!("--gpu-architecture=sm_{architecture}");
+        let options = [&architecture, "--std=c++17", "--fmad=false", "--device-as-default-execution-space"];
+        let mut program = std::ptr::null_mut();
+        // SAFETY: the strings outlive the program, which is destroyed once, after its last use.
+        unsafe {
+            let (count, headers, names) = (names.len() as i32, pointers(&headers), pointers(&names));
+            sys::nvrtcCreateProgram(
+                &mut program,
+                source.as_ptr(),
+                c"kernel.cu".as_ptr(),
+                count,
+                headers.as_ptr(),
+                names.as_ptr(),
+            )
+            .result()?;
+            let cubin = build(program, &options);
+            destroy_program(program)?;
+            cubin
+        }
+    }
+}
+
+/// # Safety
+/// `program` must be live.
+unsafe fn build(program: sys::nvrtcProgram, options: &[&str]) -> Result<Vec<u8>, Error> {
+    // SAFETY: the log ends in a NUL, and the CUBIN's buffer has the size that NVRTC asks for.
+    unsafe {
+        if compile_program(program, options).is_err() {
+            return Err(Error::Compile(
+                CStr::from_ptr(get_program_log(program)?.as_ptr()).to_string_lossy().into_owned(),
+            ));
+        }
+        let mut size = 0;
+        sys::nvrtcGetCUBINSize(program, &mut size).result()?;
+        let mut cubin = vec![0_u8; size];
+        sys::nvrtcGetCUBIN(program, cubin.as_mut_ptr().cast()).result()?;
+        Ok(cubin)
+    }
+}

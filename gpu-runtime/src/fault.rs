@@ -1,0 +1,115 @@
+//! Turns what a faulting thread recorded into the message that Rust would have panicked with.
+
+use std::fmt;
+
+use crate::template::Site;
+use crate::types::{Kind, Scalar};
+
+/// The most numbers that one message can show.
+pub(crate) const MOST_VALUES: usize = 8;
+
+/// What the prelude's `fail` records.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Fault {
+    site: u32,
+    cause: u32,
+    values: [u64; MOST_VALUES],
+}
+
+/// The prelude's `Cause`s, and their messages. `{0}` and `{1}` are the recorded values.
+pub(crate) const CAUSES: &[(&str, &str)] = &[
+    ("Message", "explicit panic"),
+    ("Index", "index out of bounds: the len is {0} but the index is {1}"),
+    ("RangeStart", "range start index {0} out of range for slice of length {1}"),
+    ("RangeEnd", "range end index {0} out of range for slice of length {1}"),
+    ("RangeOrder", "slice index starts at {0} but ends at {1}"),
+    ("Lengths", "copy_from_slice: source slice length ({0}) does not match destination slice length ({1})"),
+    ("Middle", "mid > len"),
+    ("ZeroStep", "assertion failed: step != 0"),
+    ("ZeroChunk", "chunk size must be non-zero"),
+    ("ZeroWindow", "window size must be non-zero"),
+    ("Unwrap", "called `Option::unwrap()` on a `None` value"),
+    ("Add", "attempt to add with overflow"),
+    ("Subtract", "attempt to subtract with overflow"),
+    ("Multiply", "attempt to multiply with overflow"),
+    ("Negate", "attempt to negate with overflow"),
+    ("ShiftLeft", "attempt to shift left with overflow"),
+    ("ShiftRight", "attempt to shift right with overflow"),
+    ("Divide", "attempt to divide with overflow"),
+    ("DivideByZero", "attempt to divide by zero"),
+    ("Remainder", "attempt to calculate the remainder with overflow"),
+    ("RemainderByZero", "attempt to calculate the remainder with a divisor of zero"),
+    ("Clamp", "min > max, or either was NaN"),
+    ("NegativeRoot", "argument of integer square root cannot be negative"),
+    ("Logarithm", "argument of integer logarithm must be positive"),
+];
+
+/// A site of one program.
+pub(crate) struct LinkedSite {
+    pub file: &'static str,
+    pub site: &'static Site,
+    /// The types of the values in its message.
+    pub values: Vec<Scalar>,
+}
+
+impl Fault {
+    pub fn message(&self, sites: &[LinkedSite]) -> String {
+        let LinkedSite { file, site, values } = &sites[self.site as usize];
+        let text = match site.message {
+            Some(format) => {
+                format(&values.iter().zip(self.values).map(|(&ty, bits)| Printable { ty, bits }).collect::<Vec<_>>())
+            }
+            None => CAUSES[self.cause as usize]
+                .1
+                .replace("{0}", &self.values[0].to_string())
+                .replace("{1}", &self.values[1].to_string()),
+        };
+        format!("{text}\n  on the GPU, at {file}:{}:{}", site.line, site.column)
+    }
+}
+
+/// A primitive value from the device, which formats as it would have on the host.
+#[derive(Clone, Copy)]
+pub struct Printable {
+    pub(crate) ty: Scalar,
+    /// Its bytes, and zeros above them.
+    pub(crate) bits: u64,
+}
+
+impl Printable {
+    pub(crate) fn signed(self) -> i64 {
+        let unused = 64 - 8 * self.ty.size;
+        ((self.bits << unused) as i64) >> unused
+    }
+}
+
+macro_rules! decimal_formats {
+    ($($format:ident: $bool:ident;)*) => {$(
+        impl fmt::$format for Printable {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match (self.ty.kind, self.ty.size) {
+                    (Kind::Bool, _) => fmt::$bool::fmt(&(self.bits != 0), formatter),
+                    (Kind::Unsigned, _) => fmt::$format::fmt(&self.bits, formatter),
+                    (Kind::Signed, _) => fmt::$format::fmt(&self.signed(), formatter),
+                    (Kind::Float, 4) => fmt::$format::fmt(&f32::from_bits(self.bits as u32), formatter),
+                    (Kind::Float, _) => fmt::$format::fmt(&f64::from_bits(self.bits), formatter),
+                }
+            }
+        }
+    )*};
+}
+
+decimal_formats! { Display: Display; Debug: Debug; LowerExp: Display; UpperExp: Display; }
+
+macro_rules! bit_formats {
+    ($($format:ident)*) => {$(
+        impl fmt::$format for Printable {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::$format::fmt(&self.bits, formatter)
+            }
+        }
+    )*};
+}
+
+bit_formats!(LowerHex UpperHex Octal Binary);

@@ -1,0 +1,164 @@
+//! A call from the host: finds or builds its kernel, sends the arguments, and turns the outcome into a value or a panic.
+
+use std::collections::BTreeMap;
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use crate::backend::{self, Backend, Choice, Target};
+use crate::device::cuda::Cuda;
+use crate::device::report::Outcome;
+use crate::device::{self, Device, Error, Kernel};
+use crate::holes::{Called, Callee, Describe, Hole, is_parallel};
+use crate::link::{self, Program};
+use crate::marshal::{Reader, Writer};
+use crate::slices::{Input, Output};
+use crate::value::{Element, Gpu};
+
+/// Where one call goes.
+pub enum Route {
+    Device(Launch),
+    Host(OnHost),
+}
+
+/// Keeps the calls that a function makes on the back end that it runs on.
+pub struct OnHost {
+    pub threads: bool,
+    _choice: Option<Choice>,
+}
+
+#[inline(always)]
+#[track_caller]
+pub fn route<R, D: Describe>(function: Hole<Called<R, D>>) -> Route {
+    if is_parallel(function, 0) {
+        route_parallel(Callee::of::<D>())
+    } else {
+        Route::Host(OnHost { threads: false, _choice: None })
+    }
+}
+
+#[track_caller]
+fn route_parallel(function: Callee) -> Route {
+    let on_host = |backend| {
+        Route::Host(OnHost { threads: backend == Backend::Cpu, _choice: Some(Choice::new(Target::Backend(backend))) })
+    };
+    let device = match or_panic(backend::target()) {
+        Target::Backend(Backend::Gpu) => or_panic(Cuda::usable()),
+        Target::Device(device) => device,
+        Target::Backend(backend) => return on_host(backend),
+        Target::Record => {
+            crate::inspect::record(function);
+            return on_host(Backend::Cpu);
+        }
+    };
+    Route::Device(Launch {
+        loaded: or_panic(load(device, function)),
+        writer: Writer::new(Some(device)),
+        longest_slice: 0,
+    })
+}
+
+#[track_caller]
+fn or_panic<T>(result: Result<T, Error>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+struct Loaded {
+    program: Program,
+    kernel: Box<dyn Kernel>,
+}
+
+fn load(device: &'static dyn Device, function: Callee) -> Result<&'static Loaded, Error> {
+    type Slot = &'static OnceLock<Result<Loaded, Error>>;
+    static SLOTS: RwLock<BTreeMap<(usize, usize), Slot>> = RwLock::new(BTreeMap::new());
+    let key = (device::identity(device), function.key());
+    let known = SLOTS.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
+    let slot = known.unwrap_or_else(|| {
+        *SLOTS.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| Box::leak(Box::default()))
+    });
+    // Compiling takes long, so it holds up only the callers of the same function.
+    let loaded = slot.get_or_init(|| {
+        let program = link::link(function, device.limits());
+        Ok(Loaded { kernel: device.load(&program)?, program })
+    });
+    loaded.as_ref().map_err(Error::clone)
+}
+
+/// A call on its way to a device. It is given each argument in turn.
+pub struct Launch {
+    loaded: &'static Loaded,
+    writer: Writer,
+    longest_slice: usize,
+}
+
+/// How much parallel work a function's own loops have, as far as its arguments tell.
+pub struct Work {
+    /// The most iterations of any loop.
+    iterations: f64,
+    /// Whether they are so short that a thread should take several.
+    cheap: bool,
+}
+
+impl Work {
+    /// A count that could not be estimated is NaN.
+    #[inline]
+    pub fn of(loops: &[f64], cheap: bool) -> Option<Work> {
+        loops
+            .iter()
+            .all(|count| !count.is_nan())
+            .then(|| Work { iterations: loops.iter().copied().fold(0.0, f64::max), cheap })
+    }
+}
+
+impl Launch {
+    pub fn input<T: Element>(&mut self, slice: &(impl Input<T> + ?Sized)) {
+        self.longest_slice = self.longest_slice.max(slice.element_count());
+        slice.send_input(&mut self.writer);
+    }
+
+    pub fn output<T: Element>(&mut self, slice: &mut (impl Output<T> + ?Sized)) {
+        self.longest_slice = self.longest_slice.max(slice.element_count());
+        slice.send_output(&mut self.writer);
+    }
+
+    pub fn value<T: Gpu>(&mut self, value: &mut T) {
+        value.send_argument(&mut self.writer);
+    }
+
+    /// # Safety
+    ///
+    /// It must have been given the function's arguments, in order, and they must be live and unused since.
+    /// `R` must be the function's return type.
+    #[track_caller]
+    pub unsafe fn run<R: Gpu>(mut self, work: Option<Work>) -> R {
+        let Loaded { program, kernel } = self.loaded;
+        self.writer.bytes.resize(program.arguments_size, std::mem::MaybeUninit::new(0));
+        let blocks =
+            blocks_for(program, work, self.longest_slice).clamp(1, kernel.resident_blocks().min(program.most_blocks));
+        // SAFETY: the arguments were written as the linker laid them out, from the same descriptions.
+        let outcome = or_panic(unsafe { kernel.run(blocks, &self.writer.bytes) });
+        // SAFETY: as the caller promises.
+        or_panic(unsafe { self.writer.copy_back() });
+        match outcome {
+            // SAFETY: the kernel wrote a value of the function's return type.
+            Outcome::Returned(bytes) => R::receive(&mut unsafe { Reader::new(&bytes) }),
+            Outcome::Faulted(fault) => panic!("{}", fault.message(&program.sites)),
+        }
+    }
+}
+
+/// Depends on the arguments alone, never on earlier calls, because it fixes the order of reductions.
+fn blocks_for(program: &Program, work: Option<Work>, longest_slice: usize) -> u32 {
+    /// One block needs no grid barrier, which is worth this many short iterations for each thread.
+    const CHEAP_ITERATIONS_ALONE: f64 = 8.0;
+
+    let Some(Work { mut iterations, cheap }) = work.filter(|_| !program.calls_parallel_function) else {
+        return u32::MAX;
+    };
+    if program.fills_slices {
+        iterations = iterations.max(longest_slice as f64);
+    }
+    let blocks = iterations * f64::from(program.threads_per_iteration) / f64::from(program.threads);
+    if cheap && blocks <= CHEAP_ITERATIONS_ALONE { 1 } else { blocks.ceil() as u32 }
+}

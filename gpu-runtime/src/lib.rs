@@ -1,0 +1,91 @@
+//! Mark the loops of an ordinary function, and the whole function runs on the GPU, as one kernel, with the answer that
+//! the plain function gives. Without a GPU it runs on all cores.
+//!
+//! ```
+//! use gpu_runtime::{Array, gpu};
+//!
+//! #[gpu]
+//! fn normalise(x: &mut [f64]) -> f64 {
+//!     let mut squares = 0.0_f64;
+//!     #[parallel]
+//!     for i in 0..x.len() {
+//!         squares += x[i] * x[i];
+//!     }
+//!     let norm = squares.sqrt();
+//!     #[parallel]
+//!     for i in 0..x.len() {
+//!         x[i] /= norm;
+//!     }
+//!     norm
+//! }
+//!
+//! let mut x = Array::from(vec![3.0, 4.0]);
+//! assert_eq!(normalise(&mut x), 5.0);
+//! assert_eq!(x[..], [0.6, 0.8]);
+//! ```
+//!
+//! [`gpu`] marks functions and types, [`Array`] keeps data on the device between calls, and [`cuda_source`] and
+//! [`explain`] show what a call compiles to.
+
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("gpu-runtime shares memory layouts with the GPU, so it needs a 64-bit little-endian target");
+
+extern crate self as gpu_runtime;
+
+mod array;
+mod backend;
+#[doc(hidden)]
+mod cpu;
+mod device;
+#[doc(hidden)]
+mod fault;
+#[doc(hidden)]
+mod holes;
+mod inspect;
+#[doc(hidden)]
+mod launch;
+mod link;
+#[doc(hidden)]
+mod marshal;
+mod number;
+mod slices;
+#[doc(hidden)]
+mod template;
+#[cfg(feature = "testing")]
+pub mod testing;
+#[doc(hidden)]
+mod types;
+mod value;
+
+pub use gpu_macros::gpu;
+
+pub use crate::array::{Array, View, ViewMut};
+pub use crate::backend::{Backend, current_backend, with_backend};
+pub use crate::device::Error;
+pub use crate::inspect::{Installation, cuda_source, explain, installation};
+pub use crate::number::{Number, Real};
+pub use crate::slices::{Input, Output};
+pub use crate::value::{Element, Gpu, Zeroable};
+
+/// What the macro's output uses. It changes with every release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::cpu::exact::exact;
+    pub use crate::cpu::shared::{Shared, atomically};
+    pub use crate::cpu::{items, reduce, run, run_nested};
+    pub use crate::fault::Printable;
+    pub use crate::holes::*;
+    pub use crate::launch::{Route, Work, route};
+    pub use crate::marshal::{Reader, Writer};
+    pub use crate::number::Integer;
+    pub use crate::types::{Field, Type};
+
+    pub mod template {
+        pub use crate::template::*;
+    }
+
+    /// A sibling, as `#[gpu]` makes for a method, of each method of the standard library that the prelude has.
+    pub mod builtins {
+        gpu_macros::builtin_siblings!();
+    }
+}

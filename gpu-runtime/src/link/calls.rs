@@ -1,0 +1,122 @@
+//! Writes calls: to the user's functions, which are added to the program, and to the prelude's.
+
+use super::Team;
+use super::expression::Value;
+use super::function::Function;
+use crate::holes::{Builtin, BuiltinKind, Callee, Description, Filling};
+use crate::template::{Call, CallMode, Expr};
+use crate::types::Type;
+
+impl Function<'_> {
+    pub fn callee(&self, hole: usize) -> Callee {
+        match self.fillings[hole] {
+            Filling::Call(callee, _) => callee,
+            _ => unreachable!("the hole of a call"),
+        }
+    }
+
+    pub fn is_builtin(&mut self, hole: usize) -> bool {
+        matches!(*self.linker.describe(self.callee(hole)), Description::Builtin(_))
+    }
+
+    /// Whether a callee may do more with a mutable reference than use it on one thread, until it returns.
+    pub fn keeps_references(&mut self, hole: usize) -> bool {
+        let callee = self.callee(hole);
+        let stores_references =
+            |ty: &Type| matches!(ty, Type::Ref { to, mutable: true } if !to.is_slice() && to.can_store());
+        self.type_in(hole).can_store()
+            || match &*self.linker.describe(callee) {
+                Description::Builtin(_) => false,
+                Description::User(template, fillings) => {
+                    let mut parameters =
+                        template.variables[..template.parameters].iter().filter_map(|variable| variable.ty);
+                    callee.is_parallel()
+                        || parameters.any(|hole| matches!(&fillings[hole], Filling::Type(ty) if stores_references(ty)))
+                }
+            }
+    }
+
+    pub fn call(&mut self, call: &Call) -> Value {
+        let callee = self.callee(call.hole);
+        let arguments = call.arguments.iter().map(|argument| self.value(argument)).collect();
+        let team = if call.mode == CallMode::Together && callee.is_parallel() { self.team() } else { Team::Thread };
+        if let Description::Builtin(builtin) = *self.linker.describe(callee) {
+            return self.call_builtin(builtin, call, arguments, team);
+        }
+        if team == Team::Grid {
+            self.linker.grid.steps += 1;
+            self.linker.grid.calls_parallel_function = true;
+        }
+        if call.mode == CallMode::Pure {
+            let signature = self.linker.function(callee, team);
+            if signature.parameters.iter().any(|(_, ty)| ty.can_store()) {
+                let name = &signature.name;
+                self.refuse(format_args!(
+                    "`{name}` has the name of a method that changes nothing, but takes `&mut`; rename it"
+                ));
+            }
+        }
+        self.call_as(callee, team, arguments)
+    }
+
+    pub fn receiver(&mut self, hole: usize, place: &Expr) -> Value {
+        let place = self.value(place);
+        match &*self.linker.describe(self.callee(hole)) {
+            Description::Builtin(_) => place.as_slice(),
+            Description::User(template, fillings) => match template.variables[0].ty.map(|hole| &fillings[hole]) {
+                Some(Filling::Type(ty)) => place.converted(ty),
+                _ => unreachable!("a parameter has a type"),
+            },
+        }
+    }
+
+    pub fn call_alone(&mut self, callee: Callee, arguments: Vec<Value>) -> Value {
+        self.call_as(callee, Team::Thread, arguments)
+    }
+
+    fn call_as(&mut self, callee: Callee, team: Team, arguments: Vec<Value>) -> Value {
+        let signature = self.linker.function(callee, team);
+        let arguments =
+            arguments.into_iter().zip(&signature.parameters).map(|(argument, (_, ty))| argument.converted(ty).text);
+        let arguments: Vec<_> =
+            (team != Team::Thread).then(|| team.name().to_owned()).into_iter().chain(arguments).collect();
+        returning(format!("app::{}({})", signature.name, arguments.join(", ")), signature.result.clone())
+    }
+
+    fn call_builtin(
+        &mut self,
+        Builtin { name, kind }: Builtin,
+        call: &Call,
+        arguments: Vec<Value>,
+        team: Team,
+    ) -> Value {
+        let result = self.type_in(call.hole);
+        let mut arguments = arguments.into_iter();
+        let receiver = arguments.next().expect("every builtin has an argument").as_slice();
+        let mut list: Vec<_> =
+            [receiver.text.clone()].into_iter().chain(arguments.map(|argument| argument.text)).collect();
+        let mut function = format!("rs::{name}");
+        match kind {
+            BuiltinKind::Converts => return self.cast(receiver, result),
+            BuiltinKind::Total => {}
+            BuiltinKind::Overflows => list.push(self.overflow_site(call.site)),
+            BuiltinKind::Panics | BuiltinKind::Splits | BuiltinKind::Bulk => {
+                list.push(self.site(call.site).to_string())
+            }
+        }
+        if kind == BuiltinKind::Splits {
+            function = format!("{function}<{}>", self.type_name(&result));
+        }
+        if kind == BuiltinKind::Bulk {
+            list.insert(0, if team == Team::Thread { "rs::Thread()" } else { team.name() }.to_owned());
+            self.linker.grid.steps += usize::from(team == Team::Grid);
+            self.linker.grid.fills_slices |= team == Team::Grid;
+        }
+        returning(format!("{function}({})", list.join(", ")), result)
+    }
+}
+
+/// A function that returns `()` is `void` in C, which is no value.
+fn returning(call: String, result: Type) -> Value {
+    Value::call(if result.is_unit() { format!("({call}, rs::Unit{{}})") } else { call }, result)
+}

@@ -1,0 +1,264 @@
+//! Writes one function, as one team runs it.
+
+use std::fmt::{Display, Write};
+
+use super::expression::Value;
+use super::sharing::Home;
+use super::{Linker, Team};
+use crate::fault::LinkedSite;
+use crate::holes::Filling;
+use crate::template::{Code, Expr, Fact, Piece, Template};
+use crate::types::{Kind, Type};
+
+pub(super) struct Signature {
+    pub name: String,
+    pub parameters: Vec<(&'static str, Type)>,
+    pub result: Type,
+}
+
+pub(super) struct Function<'a> {
+    pub linker: &'a mut Linker,
+    pub template: &'static Template,
+    pub fillings: &'a [Filling],
+    /// Of each variable, once it is known.
+    pub types: Vec<Option<Type>>,
+    pub homes: Vec<Home>,
+    /// The team that runs the function, then the owner of an iteration of each enclosing loop.
+    pub teams: Vec<Team>,
+    /// The program's number for each site that has been used.
+    sites: Vec<Option<usize>>,
+    /// Not yet indented.
+    pub text: String,
+}
+
+impl<'a> Function<'a> {
+    pub fn new(
+        linker: &'a mut Linker,
+        template: &'static Template,
+        fillings: &'a [Filling],
+        team: Team,
+    ) -> Function<'a> {
+        let (homes, sites) = (vec![Home::Private; template.variables.len()], vec![None; template.sites.len()]);
+        let mut function = Function {
+            linker,
+            template,
+            fillings,
+            types: Vec::new(),
+            homes,
+            teams: vec![team],
+            sites,
+            text: String::new(),
+        };
+        function.types =
+            template.variables.iter().map(|variable| variable.ty.map(|hole| function.type_in(hole))).collect();
+        function
+    }
+
+    /// Appends its definition to the program.
+    pub fn define(mut self) -> Signature {
+        let (template, team) = (self.template, self.team());
+        let name = self.linker.function_names.unique(template.name);
+        let parameters: Vec<_> =
+            (0..template.parameters).map(|index| (self.variable_name(index), self.type_of(index))).collect();
+        let result = self.type_in(template.result);
+        let mut list: Vec<_> = parameters.iter().map(|(name, ty)| format!("{} {name}", self.type_name(ty))).collect();
+        if team != Team::Thread {
+            list.insert(0, format!("rs::{team:?}& {}", team.name()));
+        }
+        let returns = if result.is_unit() { "void".to_owned() } else { self.type_name(&result) };
+        // A team's state is free only if the compiler sees all of its uses.
+        let inline = if team == Team::Thread { "inline" } else { "__forceinline__" };
+        self.line(format_args!("// {}:{}", template.file.escape_default(), template.line));
+        self.line(format_args!("__device__ {inline} {returns} {name}({}) {{", list.join(", ")));
+        self.code(if team == Team::Thread { template.alone } else { template.together });
+        self.line("}\n");
+        indent(&self.text, &mut self.linker.functions);
+        Signature { name, parameters, result }
+    }
+
+    pub fn team(&self) -> Team {
+        *self.teams.last().expect("the function's own team is never popped")
+    }
+
+    pub fn line(&mut self, line: impl Display) {
+        writeln!(self.text, "{line}").unwrap();
+    }
+
+    /// Adds a line to what `explain` says.
+    pub fn note(&mut self, line: u32, note: impl Display) {
+        let note = format!("{}:{line}: {note}", self.template.file);
+        if !self.linker.notes.contains(&note) {
+            self.linker.notes.push(note);
+        }
+    }
+
+    pub fn refuse(&self, reason: impl Display) -> ! {
+        panic!(
+            "`{}` cannot run on the GPU: {reason}\n  at {}:{}",
+            self.template.name, self.template.file, self.template.line
+        )
+    }
+
+    pub fn type_in(&self, hole: usize) -> Type {
+        match &self.fillings[hole] {
+            Filling::Type(ty) | Filling::Constant(ty, _) | Filling::Call(_, ty) => ty.clone(),
+            Filling::Operator(_) => unreachable!("an operator's hole has no type"),
+        }
+    }
+
+    pub fn type_of(&self, variable: usize) -> Type {
+        self.types[variable].clone().expect("a variable is declared before it is used")
+    }
+
+    pub fn type_name(&mut self, ty: &Type) -> String {
+        self.linker.declarations.name(ty)
+    }
+
+    pub fn variable_name(&self, variable: usize) -> &'static str {
+        self.template.variables[variable].name
+    }
+
+    /// The program's number for a site.
+    pub fn site(&mut self, site: usize) -> usize {
+        *self.sites[site].get_or_insert_with(|| {
+            self.linker.sites.push(LinkedSite {
+                file: self.template.file,
+                site: &self.template.sites[site],
+                values: Vec::new(),
+            });
+            self.linker.sites.len() - 1
+        })
+    }
+
+    /// The argument of a prelude function that panics on overflow only in debug builds.
+    pub fn overflow_site(&mut self, site: usize) -> String {
+        if self.template.checks_overflow { self.site(site).to_string() } else { "rs::WRAPS".to_owned() }
+    }
+
+    pub fn any_holds(&mut self, facts: &[Fact]) -> bool {
+        facts.iter().any(|fact| match *fact {
+            Fact::Always => true,
+            Fact::Loops(hole) => self.linker.has_loops(self.callee(hole), 0),
+            Fact::Keeps(hole) => self.keeps_references(hole),
+            Fact::Floats(variable) => self.holds_floats(variable),
+            Fact::Integers(variable) => !self.holds_floats(variable),
+        })
+    }
+
+    fn holds_floats(&self, variable: usize) -> bool {
+        self.type_of(variable).leaf().scalar().is_some_and(|scalar| scalar.kind == Kind::Float)
+    }
+
+    pub fn code(&mut self, code: Code) {
+        code.iter().for_each(|piece| self.piece(piece));
+    }
+
+    fn piece(&mut self, piece: &Piece) {
+        match piece {
+            Piece::Text(text) => self.text += text,
+            Piece::Expr(expr) => {
+                let value = self.value(expr);
+                self.text += &value.text;
+            }
+            Piece::Discard(expr) => {
+                let value = self.value(expr).text;
+                match value.strip_prefix('(').and_then(|call| call.strip_suffix(", rs::Unit{})")) {
+                    Some(call) => self.line(format_args!("{call};")),
+                    None => self.line(format_args!("(void)({value});")),
+                }
+            }
+            Piece::Type(hole) => {
+                let name = self.type_name(&self.type_in(*hole));
+                self.text += &name;
+            }
+            Piece::Declare(variable, value) => self.declare(*variable, value.as_ref()),
+            Piece::Counter(variable, start) => {
+                self.declare(*variable, Some(start));
+                self.text.truncate(self.text.len() - ";\n".len());
+            }
+            Piece::Assign(place, value) => self.assign(place, value),
+            Piece::Compound(operation, place, value) => self.compound(*operation, place, value),
+            Piece::Return(value) => self.give_back(value),
+            Piece::Panic(site, values) => self.panic(*site, values),
+            Piece::When(facts, then, otherwise) => {
+                let holds = self.any_holds(facts);
+                self.code(if holds { then } else { otherwise });
+            }
+            Piece::Local(local) => self.local(local),
+            Piece::Read(reads) => self.announce_reads(reads),
+            Piece::Serial(serial) => self.serial(serial),
+            Piece::Loop(parallel) => self.parallel_loop(parallel),
+            Piece::Deal(name, counts) => self.deal(name, counts),
+            Piece::Reduce(reduce) => self.reduce(reduce),
+        }
+    }
+
+    /// The first value of a variable, which takes its type from it unless it has one.
+    pub fn first_value(&mut self, variable: usize, value: &Expr) -> Value {
+        let value = self.value(value);
+        let ty = self.types[variable].get_or_insert_with(|| value.ty.clone()).clone();
+        value.converted(&ty)
+    }
+
+    pub fn declare(&mut self, variable: usize, value: Option<&Expr>) {
+        let value = value.map(|value| format!(" = {}", self.first_value(variable, value).text));
+        // One that has neither a type nor a value is never used.
+        if let Some(ty) = self.types[variable].clone() {
+            self.homes[variable] = Home::Private;
+            let (ty, name) = (self.type_name(&ty), self.variable_name(variable));
+            self.line(format_args!("{ty} {name}{};", value.unwrap_or_default()));
+        }
+    }
+
+    fn assign(&mut self, place: &Expr, value: &Expr) {
+        let (place, value) = match place {
+            Expr::Variable(variable) => {
+                let value = self.first_value(*variable, value);
+                (self.value(place), value)
+            }
+            _ => (self.value(place), self.value(value)),
+        };
+        // The host could not learn that a reference in its own data had changed.
+        if place.ty.is_slice() || place.indirect && place.ty.reaches_memory() {
+            self.refuse(
+                "it replaces an `Array`, or a reference that is itself behind a reference; swap local slices instead",
+            );
+        }
+        self.line(format_args!("{} = {};", place.text, value.converted(&place.ty).text));
+    }
+
+    fn give_back(&mut self, value: &Expr) {
+        let result = self.type_in(self.template.result);
+        if matches!(value, Expr::Unit) && !result.is_unit() {
+            // It follows branches that have all returned.
+            return;
+        }
+        let value = self.value(value).converted(&result).text;
+        match (result.is_unit(), value.as_str()) {
+            (true, "rs::Unit{}") => self.line("return;"),
+            (true, _) => self.line(format_args!("return (void){value};")),
+            (false, _) => self.line(format_args!("return {value};")),
+        }
+    }
+
+    fn panic(&mut self, site: usize, values: &[Expr]) {
+        let site = self.site(site);
+        let values: Vec<_> = values.iter().map(|value| self.value(value).dereferenced()).collect();
+        let types = values
+            .iter()
+            .map(|value| value.ty.scalar().unwrap_or_else(|| self.refuse("a panic's message can show only numbers")));
+        self.linker.sites[site].values = types.collect();
+        let arguments: String = values.iter().map(|value| format!(", {}", value.text)).collect();
+        self.line(format_args!("rs::panic({site}{arguments});"));
+    }
+}
+
+/// Appends `text`, indented by its braces. One that opens a block ends its line, and one that closes it starts its line.
+fn indent(text: &str, to: &mut String) {
+    let mut depth = 0;
+    for line in text.lines() {
+        depth -= usize::from(line.starts_with('}'));
+        writeln!(to, "{:1$}{line}", "", if line.is_empty() { 0 } else { 4 * depth }).unwrap();
+        depth += usize::from(line.ends_with('{') && !line.starts_with("//"));
+    }
+}

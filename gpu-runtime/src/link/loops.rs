@@ -1,0 +1,81 @@
+//! Maps parallel loops to teams.
+
+use super::Team;
+use super::function::Function;
+use crate::template::{Expr, Loop, Owner, Reduce};
+
+impl Function<'_> {
+    /// Whether no parallel work follows in the whole kernel.
+    fn is_last(&self, later_calls: Option<&[usize]>) -> bool {
+        let in_entry = self.linker.depth == 1 && self.teams == [Team::Grid];
+        in_entry && later_calls.is_some_and(|calls| calls.iter().all(|&hole| !self.callee(hole).is_parallel()))
+    }
+
+    pub fn parallel_loop(&mut self, parallel: &Loop) {
+        let team = self.team();
+        let member = match (parallel.owner, team) {
+            _ if !self.any_holds(parallel.nested) => Team::Thread,
+            (Owner::Block, _) => Team::Block.min(team),
+            (Owner::Warp, _) => Team::Warp,
+            (Owner::Large, Team::Grid) => Team::Block,
+            (Owner::Large | Owner::Small, Team::Grid | Team::Block) => Team::Warp,
+            (Owner::Large | Owner::Small, _) => Team::Thread,
+        };
+        if team == Team::Grid {
+            let last = self.is_last(parallel.last);
+            let grid = &mut self.linker.grid;
+            grid.single_loop = grid.steps == 0 && last;
+            grid.steps += 1;
+            grid.widest_member = grid.widest_member.max(Some(member));
+        }
+        self.note(
+            parallel.line,
+            format_args!("loop on the {}, a {} for each iteration; {}", team.name(), member.name(), parallel.summary),
+        );
+
+        // The members' own arrays count as stores, since the next run of this loop will use them again.
+        let stores = self.any_holds(parallel.stores_if) || member != Team::Thread;
+        self.line(format_args!("{}.{}();", team.name(), if stores { "settle" } else { "read" }));
+        self.code(parallel.check);
+        if member != Team::Thread && member != team {
+            self.line(format_args!("rs::{member:?} {};", member.name()));
+        }
+        self.teams.push(member);
+        self.code(if member == Team::Thread { parallel.alone } else { parallel.together });
+        self.teams.pop();
+        if stores {
+            self.line(format_args!("{}.wrote();", team.name()));
+        }
+    }
+
+    pub fn deal(&mut self, at: &str, counts: &[Expr]) {
+        let [.., team, member] = self.teams[..] else { unreachable!("a deal is inside its loop") };
+        let counts: Vec<_> = counts.iter().map(|count| self.value(count).text).collect();
+        let start =
+            format!("rs::Deal<{}> {at}({}.share<rs::{member:?}>(), {})", counts.len(), team.name(), counts.join(", "));
+        self.line(format_args!("for ({start}; {at}.more(); {at}.next()) {{"));
+    }
+
+    pub fn reduce(&mut self, reduce: &Reduce) {
+        let team = self.team();
+        let mut calls = Vec::new();
+        for part in reduce.parts {
+            if self.any_holds(part.exists_if) {
+                let (name, ty) = (self.variable_name(part.variable), self.type_of(part.variable));
+                let buffers = self.linker.memory.reduction_buffers(name, &ty, team);
+                calls.push(format!("({}, {}, {name}{buffers});", team.name(), self.value(&part.operator).text));
+            }
+        }
+        if !calls.is_empty() {
+            calls.iter().for_each(|call| self.line(format_args!("rs::offer{call}")));
+            self.line(format_args!(
+                "{}.{}();",
+                team.name(),
+                if self.is_last(reduce.last) { "sync_and_shrink" } else { "sync" }
+            ));
+            calls.iter().for_each(|call| self.line(format_args!("rs::collect{call}")));
+        } else if self.is_last(reduce.last) {
+            self.line("grid.sync_and_shrink();");
+        }
+    }
+}

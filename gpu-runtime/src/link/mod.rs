@@ -1,0 +1,234 @@
+//! Fills the holes of a function's template, and those of its callees, to give one CUDA C program.
+//!
+//! The macro has decided all that can be decided from one function's source. What is left needs types or the call
+//! graph: the spelling of each operator, which team runs which code, and where a team's variables live.
+
+mod calls;
+mod declarations;
+mod expression;
+mod function;
+mod loops;
+mod memory;
+mod names;
+mod operators;
+pub(crate) mod prelude;
+mod sharing;
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::rc::Rc;
+
+use self::declarations::Declarations;
+use self::function::{Function, Signature};
+use self::memory::Memory;
+use self::names::Names;
+use crate::device::Limits;
+use crate::device::report::KERNEL_PREFIX;
+use crate::fault::LinkedSite;
+use crate::holes::{Callee, DEEPEST_CALL, Description, Filling};
+use crate::marshal::LARGEST_INLINE;
+use crate::types::{Field, Type};
+
+/// The most bytes of arguments that every GPU takes.
+const LARGEST_ARGUMENTS: usize = 4096;
+
+/// A kernel's source, and what is needed to launch it.
+pub(crate) struct Program {
+    pub source: String,
+    pub explanation: String,
+    pub kernel_name: String,
+    pub sites: Vec<LinkedSite>,
+    pub threads: u32,
+    pub most_blocks: u32,
+    pub shared_bytes: usize,
+    pub arguments_size: usize,
+    pub result_size: usize,
+    /// Whether blocks may wait for each other.
+    pub cooperative: bool,
+    /// The most threads that share one iteration of a grid-wide loop.
+    pub threads_per_iteration: u32,
+    pub calls_parallel_function: bool,
+    pub fills_slices: bool,
+}
+
+/// Who runs a stretch of code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Team {
+    Thread,
+    Warp,
+    Block,
+    Grid,
+}
+
+impl Team {
+    /// The name of its variable in generated code.
+    fn name(self) -> &'static str {
+        ["thread", "warp", "block", "grid"][self as usize]
+    }
+}
+
+/// What the grid as a whole has been seen to do.
+#[derive(Default)]
+struct GridUse {
+    /// Things that may leave a barrier pending, or wait at one.
+    steps: usize,
+    /// The first step is a loop that no parallel work follows.
+    single_loop: bool,
+    widest_member: Option<Team>,
+    calls_parallel_function: bool,
+    fills_slices: bool,
+}
+
+struct Linker {
+    declarations: Declarations,
+    memory: Memory,
+    descriptions: HashMap<usize, Rc<Description>>,
+    signatures: HashMap<(usize, Team), Rc<Signature>>,
+    function_names: Names,
+    /// Callees come before their callers.
+    functions: String,
+    sites: Vec<LinkedSite>,
+    notes: Vec<String>,
+    grid: GridUse,
+    depth: u32,
+}
+
+/// # Panics
+/// If the function does something that only its types show the GPU cannot do.
+pub(crate) fn link(entry: Callee, limits: Limits) -> Program {
+    let usual = link_for(entry, limits, limits.threads_per_block.min(512));
+    // A block that leaves no shared memory for another should bring all the threads that it can.
+    if usual.shared_bytes > limits.shared_bytes / 2 { link_for(entry, limits, limits.threads_per_block) } else { usual }
+}
+
+fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
+    let most_blocks = limits.multiprocessors * (limits.threads_per_multiprocessor / threads);
+    let mut linker = Linker {
+        declarations: Declarations::new(),
+        memory: Memory::new(limits.shared_bytes, threads, most_blocks),
+        descriptions: HashMap::new(),
+        signatures: HashMap::new(),
+        function_names: Names::without(&["shared", "scratch"]),
+        functions: String::new(),
+        sites: Vec::new(),
+        notes: Vec::new(),
+        grid: GridUse::default(),
+        depth: 0,
+    };
+    let signature = linker.function(entry, Team::Grid);
+    let kernel_name = linker.function_names.unique(&format!("{KERNEL_PREFIX}{}", signature.name));
+    let (kernel, arguments_size) = linker.kernel(&kernel_name, &signature);
+    let memory = linker.memory.declare(&mut linker.declarations);
+    let Linker { declarations, functions, grid, notes, .. } = &linker;
+    let source = format!(
+        "#define GPU_LOOPS_THREADS {threads}\n#define GPU_LOOPS_BLOCKS {most_blocks}\n#include \"gpu_loops.cuh\"\n\n\
+         namespace app {{\n\n{}{memory}{functions}{kernel}\n}}  // namespace app\n",
+        declarations.text
+    );
+    let (cooperative, shared_bytes) = (!grid.single_loop, linker.memory.shared_bytes());
+    let barriers = if cooperative { "with grid barriers where one step needs another" } else { "with no grid barrier" };
+    let mut explanation = format!(
+        "{}: one kernel {barriers}; a block has {threads} threads and {shared_bytes} bytes of shared memory\n",
+        signature.name
+    );
+    notes.iter().for_each(|note| writeln!(explanation, "  {note}").unwrap());
+    Program {
+        source,
+        explanation,
+        kernel_name,
+        threads,
+        most_blocks,
+        shared_bytes,
+        arguments_size,
+        result_size: signature.result.size().max(1),
+        cooperative,
+        threads_per_iteration: match grid.widest_member {
+            Some(Team::Block) => threads,
+            Some(Team::Warp) => 32,
+            _ => 1,
+        },
+        calls_parallel_function: grid.calls_parallel_function,
+        fills_slices: grid.fills_slices,
+        sites: linker.sites,
+    }
+}
+
+impl Linker {
+    fn describe(&mut self, callee: Callee) -> Rc<Description> {
+        self.descriptions.entry(callee.key()).or_insert_with(|| Rc::new(callee.describe())).clone()
+    }
+
+    /// Whether a `#[parallel]` loop can be reached from it.
+    fn has_loops(&mut self, callee: Callee, depth: u32) -> bool {
+        let Description::User(template, fillings) = &*self.describe(callee) else { return false };
+        let mut callees = fillings
+            .iter()
+            .filter_map(|filling| if let Filling::Call(callee, _) = filling { Some(*callee) } else { None });
+        template.has_loops
+            || depth > DEEPEST_CALL
+            || callees.any(|callee| callee.is_parallel() && self.has_loops(callee, depth + 1))
+    }
+
+    /// Adds a function, as `team` runs it, unless it is there.
+    fn function(&mut self, callee: Callee, team: Team) -> Rc<Signature> {
+        if let Some(signature) = self.signatures.get(&(callee.key(), team)) {
+            return signature.clone();
+        }
+        let Description::User(template, fillings) = &*self.describe(callee) else {
+            unreachable!("builtins are in the prelude")
+        };
+        assert!(
+            self.depth < DEEPEST_CALL,
+            "`{}` is recursive, which the GPU cannot be: use a loop, with a fixed array as its stack\n  at {}:{}",
+            template.name,
+            template.file,
+            template.line
+        );
+        self.depth += 1;
+        let signature = Rc::new(Function::new(self, template, fillings, team).define());
+        self.depth -= 1;
+        self.signatures.insert((callee.key(), team), signature.clone());
+        signature
+    }
+
+    /// The kernel that calls the entry function, and the size of its parameter.
+    fn kernel(&mut self, kernel_name: &str, entry: &Signature) -> (String, usize) {
+        let name = &entry.name;
+        assert!(
+            !entry.result.reaches_memory(),
+            "`{name}` cannot return a reference or an `Array` from the GPU: return an index, or fill a `&mut` slice"
+        );
+        let (mut fields, mut arguments) = (Vec::new(), String::new());
+        for &(parameter, ref ty) in &entry.parameters {
+            let inline = match ty {
+                Type::Ref { to, mutable: false } if !to.is_slice() && to.size() <= LARGEST_INLINE => Some(&**to),
+                _ => None,
+            };
+            let sent = inline.unwrap_or(ty);
+            let value = if sent.size() == 0 {
+                format!("{}{{}}", self.declarations.name(sent))
+            } else {
+                format!("arguments.{parameter}")
+            };
+            write!(arguments, ", {}", if inline.is_some() { format!("rs::borrow({value})") } else { value }).unwrap();
+            fields.push(Field { name: parameter, ty: sent.clone(), offset: 0 });
+        }
+        let record = Type::c_record("Arguments", fields);
+        assert!(
+            record.size() <= LARGEST_ARGUMENTS,
+            "the arguments of `{name}` take over {LARGEST_ARGUMENTS} bytes: pass the large ones by reference"
+        );
+        let call = format!("app::{name}(grid{arguments})");
+        let finish = if entry.result.is_unit() {
+            format!("{call};\n    grid.finish(rs::Unit{{}});")
+        } else {
+            format!("grid.finish({call});")
+        };
+        let kernel = format!(
+            "extern \"C\" __global__ void __launch_bounds__(GPU_LOOPS_THREADS) {kernel_name}(const __grid_constant__ {} arguments) {{\n    \
+             rs::Grid grid;\n    {finish}\n}}\n",
+            self.declarations.name(&record)
+        );
+        (kernel, record.size().max(1))
+    }
+}

@@ -1,0 +1,223 @@
+//! Makes plain statements safe for a whole team to run: places its variables, and has one member do what must be done once.
+
+use super::Team;
+use super::function::Function;
+use crate::template::{Expr, Local, Own, Read, Serial};
+use crate::types::Type;
+
+/// A variable that is stored to in parts and is larger than this would not stay in registers.
+const LARGEST_PRIVATE: usize = 64;
+
+/// Where a team's variable lives.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Home {
+    /// Each thread has a copy.
+    Private,
+    /// Each block of the grid has a copy, so changing it takes no grid barrier.
+    EachBlock,
+    /// The team has one copy.
+    Shared,
+}
+
+/// What a run of statements writes, by where that lives.
+#[derive(Default)]
+struct Stores {
+    private: Vec<usize>,
+    each_block: Vec<usize>,
+    shared: bool,
+}
+
+impl Function<'_> {
+    /// Counts something that may need a grid barrier.
+    fn step(&mut self) {
+        self.linker.grid.steps += usize::from(self.team() == Team::Grid);
+    }
+
+    pub fn local(&mut self, local: &Local) {
+        let (variable, team) = (local.variable, self.team());
+        let value = local.value.as_ref().map(|value| self.first_value(variable, value).text);
+        let Some(ty) = self.types[variable].clone() else { return };
+        let home = match self.any_holds(local.shared_if) && (local.is_written_whole || ty.target().is_none()) {
+            false if ty.size() <= LARGEST_PRIVATE || ty.reaches_memory() => {
+                return self.declare(variable, local.value.as_ref());
+            }
+            false if team == Team::Grid && self.linker.memory.has_room(&ty) => Home::EachBlock,
+            _ => Home::Shared,
+        };
+        self.homes[variable] = home;
+
+        let (name, type_name) = (self.variable_name(variable), self.type_name(&ty));
+        let (place, on_chip) =
+            self.linker.memory.place(name, &ty, if home == Home::EachBlock { Team::Block } else { team });
+        let copies = if home == Home::EachBlock {
+            "a copy for each block".to_owned()
+        } else {
+            format!("one for the {}", team.name())
+        };
+        self.note(
+            local.line,
+            format_args!("`{name}` is in {} memory, {copies}", if on_chip { "shared" } else { "global" }),
+        );
+        self.line(format_args!("{type_name}& {name} = {place};"));
+
+        let Some(value) = value else { return };
+        let storer = if home == Home::EachBlock { "rs::Block()" } else { team.name() };
+        let store = match self.repeated_leaf(local.value.as_ref(), &ty) {
+            Some(leaf) => format!("rs::fill({storer}, rs::all_leaves({name}), {leaf}, rs::WRAPS);"),
+            None => format!("{storer}.store({name}, {value});"),
+        };
+        if home == Home::EachBlock {
+            self.line(format_args!("rs::sync_block();\n{store}\nrs::sync_block();"));
+        } else {
+            self.step();
+            self.line(store);
+        }
+    }
+
+    /// The `x` of `[[x; m]; n]`, which the team can store in parallel.
+    fn repeated_leaf(&mut self, value: Option<&Expr>, ty: &Type) -> Option<String> {
+        match (value?, ty) {
+            (Expr::Repeat(_, element), Type::Array(element_type, _)) if let Type::Array(..) = **element_type => {
+                self.repeated_leaf(Some(element), element_type)
+            }
+            (Expr::Repeat(_, element), Type::Array(element_type, _)) => {
+                Some(self.value(element).converted(element_type).text)
+            }
+            _ => None,
+        }
+    }
+
+    /// Has the team wait for earlier stores, and makes later stores wait for the slowest reader.
+    pub fn announce_reads(&mut self, reads: &[Read]) {
+        let (mut changing, mut fixed) = (false, false);
+        for read in reads {
+            // One that has no type yet is declared by the statement itself, from variables that are listed too.
+            let Some(ty) = &self.types[read.variable] else { continue };
+            let in_registers = read.length_only && ty.target().is_some_and(Type::is_slice);
+            if self.homes[read.variable] == Home::Shared || ty.reaches_memory() && !in_registers {
+                *(if read.fixed && !ty.can_store() { &mut fixed } else { &mut changing }) = true;
+            }
+        }
+        if changing {
+            self.step();
+        }
+        if changing || fixed {
+            self.line(format_args!("{}.{}();", self.team().name(), if changing { "read" } else { "read_parameter" }));
+        }
+    }
+
+    fn stores(&self, serial: &Serial) -> Stores {
+        let mut stores = Stores::default();
+        for write in serial.writes {
+            let Some(ty) = &self.types[write.variable] else { continue };
+            stores.shared |= write.through && ty.can_store();
+            if write.own == Own::Yes || write.own == Own::UnlessReference && ty.target().is_none() {
+                match self.homes[write.variable] {
+                    Home::Private => stores.private.push(write.variable),
+                    Home::EachBlock => stores.each_block.push(write.variable),
+                    Home::Shared => stores.shared = true,
+                }
+            }
+        }
+        stores
+    }
+
+    pub fn serial(&mut self, serial: &Serial) {
+        let (team, stores) = (self.team(), self.stores(serial));
+        // The team cannot fill a copy that only some of its members see.
+        let fills_together = stores.shared && stores.private.is_empty() && stores.each_block.is_empty();
+        let mut parallel = serial
+            .calls
+            .iter()
+            .filter(|&&hole| self.callee(hole).is_parallel())
+            .copied()
+            .collect::<Vec<_>>()
+            .into_iter();
+        let together =
+            parallel.any(|hole| !self.is_builtin(hole) || if serial.is_call { fills_together } else { stores.shared });
+
+        // The body comes first, because it gives the results their types.
+        let before = std::mem::take(&mut self.text);
+        if together {
+            self.code(serial.together);
+        } else {
+            self.teams.push(Team::Thread);
+            self.code(serial.alone);
+            self.teams.pop();
+        }
+        let body = std::mem::replace(&mut self.text, before);
+        serial.results.iter().for_each(|&result| self.declare(result, None));
+        if together {
+            self.text += &body;
+            if serial.is_call {
+                self.line(format_args!("{}.returned();", team.name()));
+            }
+            return;
+        }
+
+        // The types of the run's own temporaries are known only now.
+        let mut stores = self.stores(serial);
+        stores.private.extend(serial.results.iter().filter(|&&result| self.types[result].is_some()));
+        if stores.shared || serial.once {
+            self.note(serial.line, format_args!("runs on one thread of the {}", team.name()));
+            self.run_on_leader(serial, &body, &stores);
+        } else if !stores.each_block.is_empty() {
+            self.note(serial.line, "runs on one thread of each block");
+            self.run_on_each_block(serial, &body, &stores.private);
+        } else {
+            self.announce_reads(serial.reads);
+            self.text += &body;
+        }
+    }
+
+    /// For each variable, its name and a place from which the members of `team` can read the leader's value.
+    fn mailboxes(&mut self, variables: &[usize], team: Team) -> Vec<(&'static str, String)> {
+        let mailbox = |&variable: &usize| {
+            let (name, ty) = (self.variable_name(variable), self.type_of(variable));
+            (name, self.linker.memory.place(&format!("{name}_mailbox"), &ty, team).0)
+        };
+        variables.iter().map(mailbox).collect()
+    }
+
+    fn guarded(&mut self, leader: &str, body: &str, mailboxes: &[(&str, String)]) {
+        self.line(format_args!("if ({leader}) {{"));
+        self.text += body;
+        mailboxes.iter().for_each(|(name, mailbox)| self.line(format_args!("{mailbox} = {name};")));
+        self.line("}");
+    }
+
+    fn run_on_each_block(&mut self, serial: &Serial, body: &str, leaving: &[usize]) {
+        let mailboxes = self.mailboxes(leaving, Team::Block);
+        self.announce_reads(serial.reads);
+        self.line("rs::sync_block();");
+        self.guarded("threadIdx.x == 0", body, &mailboxes);
+        self.line("rs::sync_block();");
+        mailboxes.iter().for_each(|(name, mailbox)| self.line(format_args!("{name} = {mailbox};")));
+    }
+
+    fn run_on_leader(&mut self, serial: &Serial, body: &str, stores: &Stores) {
+        let (team, name) = (self.team(), self.team().name());
+        let mailboxes = self.mailboxes(&[&stores.private[..], &stores.each_block].concat(), team);
+        let (private, each_block) = mailboxes.split_at(stores.private.len());
+        let leader = format!("{name}.is_leader()");
+        if !stores.shared && mailboxes.is_empty() {
+            self.announce_reads(serial.reads);
+            return self.guarded(&leader, body, &[]);
+        }
+        self.step();
+        self.line(format_args!("{name}.settle();"));
+        if !each_block.is_empty() {
+            self.line("rs::sync_block();");
+        }
+        self.guarded(&leader, body, &mailboxes);
+        self.line(format_args!("{name}.wrote();"));
+        if !mailboxes.is_empty() {
+            self.line(format_args!("{name}.read();"));
+        }
+        private.iter().for_each(|(name, mailbox)| self.line(format_args!("{name} = {mailbox};")));
+        each_block.iter().for_each(|(name, mailbox)| self.line(format_args!("rs::Block().store({name}, {mailbox});")));
+        if !each_block.is_empty() {
+            self.line("rs::sync_block();");
+        }
+    }
+}

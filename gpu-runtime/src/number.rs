@@ -1,0 +1,127 @@
+//! Bounds for generic numerical code.
+
+use std::fmt::{Debug, Display};
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
+
+use crate::value::Zeroable;
+
+/// A primitive value, or a reference to one: what the built-in operators take.
+#[doc(hidden)]
+pub trait Operand {}
+
+impl Operand for bool {}
+impl<T: Operand> Operand for &T {}
+impl<T: Operand> Operand for &mut T {}
+
+/// Names the unsigned integer of the same size.
+#[doc(hidden)]
+pub trait Bits: Sized {
+    type Unsigned;
+}
+
+macro_rules! bits {
+    ($($unsigned:ty: $($ty:ty)*;)*) => {$($(
+        impl Bits for $ty {
+            type Unsigned = $unsigned;
+        }
+    )*)*};
+}
+
+bits! { u8: u8 i8; u16: u16 i16; u32: u32 i32 f32; u64: u64 i64 f64; usize: usize isize; }
+
+/// A primitive integer or float.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a primitive number")]
+pub trait Number:
+    Zeroable
+    + Operand
+    + Bits
+    + crate::cpu::reduce::Arithmetic
+    + Debug
+    + Display
+    + Default
+    + PartialOrd
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Rem<Output = Self>
+    + AddAssign
+    + SubAssign
+    + MulAssign
+    + DivAssign
+    + RemAssign
+{
+    /// 0.
+    const ZERO: Self;
+    /// 1.
+    const ONE: Self;
+    /// No value is less: the type's minimum, or negative infinity.
+    const LOWEST: Self;
+    /// No value is greater: the type's maximum, or infinity.
+    const HIGHEST: Self;
+}
+
+/// A primitive integer of up to 64 bits.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an integer",
+    label = "the proof that this loop cannot race needs an integer here"
+)]
+#[doc(hidden)]
+pub trait Integer: Number + Ord {
+    fn wide(self) -> i128;
+    /// Keeps the low bits.
+    fn truncate(wide: i128) -> Self;
+}
+
+/// A type whose sums do not depend on their order.
+#[diagnostic::on_unimplemented(
+    message = "iterations of this `#[parallel]` loop can update the same `{Self}` at the same time",
+    label = "several iterations can reach this element",
+    note = "mark the statement `#[atomic]`: unlike a sum of integers, a sum of floats depends on its order, so the loop must allow any order"
+)]
+#[doc(hidden)]
+pub trait Accumulates {}
+
+impl Accumulates for bool {}
+
+macro_rules! numbers {
+    ($($ty:ident)*: $lowest:ident $highest:ident) => {$(
+        impl Operand for $ty {}
+
+        impl Number for $ty {
+            const ZERO: Self = 0 as $ty;
+            const ONE: Self = 1 as $ty;
+            const LOWEST: Self = $ty::$lowest;
+            const HIGHEST: Self = $ty::$highest;
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($ty:ident)*) => {
+        numbers!($($ty)*: MIN MAX);
+        $(
+            impl Accumulates for $ty {}
+
+            impl Integer for $ty {
+                #[inline]
+                fn wide(self) -> i128 {
+                    self as i128
+                }
+
+                #[inline]
+                fn truncate(wide: i128) -> Self {
+                    wide as $ty
+                }
+            }
+        )*
+    };
+}
+
+integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+numbers!(f32 f64: NEG_INFINITY INFINITY);
+
+gpu_macros::real_trait! {
+    /// `f32` or `f64`, with the methods that they share.
+    pub trait Real: Number + Neg<Output = Self>
+}

@@ -1,0 +1,96 @@
+//! What a slice parameter of a `#[gpu]` function accepts.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::marshal::Writer;
+use crate::value::Element;
+
+/// What a `&[T]` parameter takes: slices, fixed arrays, vectors, [`Array`](crate::Array)s and their views,
+/// and pointers to these.
+#[diagnostic::on_unimplemented(message = "expected a slice or `Array` of `{T}`, found `{Self}`")]
+pub trait Input<T: Element> {
+    /// The elements, brought to the host if they are not there.
+    fn on_host(&self) -> &[T];
+
+    /// The number of elements. Moves no data.
+    fn element_count(&self) -> usize {
+        self.on_host().len()
+    }
+
+    #[doc(hidden)]
+    fn send_input(&self, writer: &mut Writer) {
+        writer.slice(self.on_host());
+    }
+}
+
+/// What a `&mut [T]` parameter takes.
+#[diagnostic::on_unimplemented(message = "expected a mutable slice or `Array` of `{T}`, found `{Self}`")]
+pub trait Output<T: Element>: Input<T> {
+    /// The elements, brought to the host if they are not there.
+    fn on_host_mut(&mut self) -> &mut [T];
+
+    #[doc(hidden)]
+    fn send_output(&mut self, writer: &mut Writer) {
+        writer.slice_mut(self.on_host_mut());
+    }
+}
+
+macro_rules! host_slices {
+    ($([$($generics:tt)*] $ty:ty),*) => {$(
+        impl<T: Element, $($generics)*> Input<T> for $ty {
+            #[inline(always)]
+            fn on_host(&self) -> &[T] {
+                self
+            }
+        }
+
+        impl<T: Element, $($generics)*> Output<T> for $ty {
+            #[inline(always)]
+            fn on_host_mut(&mut self) -> &mut [T] {
+                self
+            }
+        }
+    )*};
+}
+
+host_slices!([] [T], [const N: usize] [T; N], [] Vec<T>);
+
+macro_rules! forward_input {
+    ($($ty:ty $(where $bound:path)?),*) => {$(
+        impl<T: Element, S: Input<T> + ?Sized $(+ $bound)?> Input<T> for $ty {
+            #[inline(always)]
+            fn on_host(&self) -> &[T] {
+                S::on_host(self)
+            }
+
+            fn element_count(&self) -> usize {
+                S::element_count(self)
+            }
+
+            fn send_input(&self, writer: &mut Writer) {
+                S::send_input(self, writer);
+            }
+        }
+    )*};
+}
+
+forward_input!(&S, &mut S, Box<S>, Rc<S>, Arc<S>, Cow<'_, S> where ToOwned);
+
+macro_rules! forward_output {
+    ($($ty:ty),*) => {$(
+        impl<T: Element, S: Output<T> + ?Sized> Output<T> for $ty {
+            #[inline(always)]
+            fn on_host_mut(&mut self) -> &mut [T] {
+                S::on_host_mut(self)
+            }
+
+            fn send_output(&mut self, writer: &mut Writer) {
+                S::send_output(self, writer);
+            }
+        }
+    )*};
+}
+
+forward_output!(&mut S, Box<S>);

@@ -1,0 +1,251 @@
+//! What `#[gpu]` leaves in the binary: a function's CUDA C, with holes for all that only rustc knows.
+//!
+//! A *hole* is an index into the [`Filling`](crate::holes::Filling)s of one instantiation. A *site* is an index
+//! into [`Template::sites`], and a *variable* one into [`Template::variables`].
+
+use crate::fault::Printable;
+
+/// A stretch of CUDA C.
+pub type Code = &'static [Piece];
+
+/// One `#[gpu]` function.
+pub struct Template {
+    pub name: &'static str,
+    pub file: &'static str,
+    pub line: u32,
+    pub checks_overflow: bool,
+    /// The parameters come first.
+    pub variables: &'static [Variable],
+    pub parameters: usize,
+    /// The hole of the return type.
+    pub result: usize,
+    pub sites: &'static [Site],
+    /// Whether the function has a `#[parallel]` loop of its own.
+    pub has_loops: bool,
+    /// The body as one thread runs it.
+    pub alone: Code,
+    /// The body as a team runs it.
+    pub together: Code,
+}
+
+pub struct Variable {
+    pub name: &'static str,
+    /// The hole of its type. Without one it has the type of its first value.
+    pub ty: Option<usize>,
+}
+
+/// A place in the Rust source that can panic.
+pub struct Site {
+    pub line: u32,
+    pub column: u32,
+    /// Formats the message of a `panic!` or `assert!`.
+    pub message: Option<fn(&[Printable]) -> String>,
+}
+
+pub enum Piece {
+    Text(&'static str),
+    Expr(Expr),
+    /// Evaluates an expression for its effects or its panics.
+    Discard(Expr),
+    /// The C name of the type in a hole.
+    Type(usize),
+    /// Declares a variable, of which each thread has its own copy.
+    Declare(usize, Option<Expr>),
+    /// The same, in the header of a `for`.
+    Counter(usize, Expr),
+    Assign(Expr, Expr),
+    /// `place op= value`.
+    Compound(Operation, Expr, Expr),
+    Return(Expr),
+    Panic(usize, &'static [Expr]),
+    /// The first code if any of the facts holds, else the second.
+    When(&'static [Fact], Code, Code),
+    /// Declares a variable of a team, which may have to live in memory that its members share.
+    Local(Local),
+    /// The next statement reads these variables, and perhaps shared memory through them.
+    Read(&'static [Read]),
+    Serial(Serial),
+    Loop(Loop),
+    /// The header of the enclosing [`Loop`]: names a member's position, and gives the trip count of each dimension.
+    Deal(&'static str, &'static [Expr]),
+    Reduce(Reduce),
+}
+
+/// An expression. Its type follows from its holes and those of its variables.
+pub enum Expr {
+    Variable(usize),
+    /// Decimal digits, and the hole of their type.
+    Literal(&'static str, usize),
+    /// Digits on the right of a `Test`, with the type of its left.
+    Untyped(&'static str),
+    Bool(bool),
+    Unit,
+    /// A value that Rust has computed: its name, if it has one, and its hole.
+    Constant(&'static str, usize),
+    Field(&'static Expr, &'static str),
+    /// With no site, the index is known to be in bounds.
+    Index(&'static Expr, &'static Expr, Option<usize>),
+    /// `base[start..end]`, and its site.
+    Range(&'static Expr, Option<&'static Expr>, Option<&'static Expr>, usize),
+    Deref(&'static Expr),
+    Ref(bool, &'static Expr),
+    Unary(Operation, &'static Expr),
+    Binary(Operation, &'static Expr, &'static Expr),
+    /// An operator that means the same in C for every operand, and gives a `bool`.
+    Test(&'static str, &'static Expr, &'static Expr),
+    Not(&'static Expr),
+    Cast(&'static Expr, usize),
+    /// A tuple, struct, array or `Some`: the hole of its type, and its fields.
+    Build(usize, &'static [(&'static str, Expr)]),
+    Repeat(usize, &'static Expr),
+    Call(Call),
+    /// A method's receiver, borrowed or copied as the callee in the hole takes it.
+    Receiver(usize, &'static Expr),
+    /// A function of the prelude, which takes its arguments by value.
+    Helper(&'static str, Gives, &'static [Expr]),
+    /// A literal count, for a helper.
+    Count(u64),
+    /// The C text of a member's position in a [`Piece::Deal`].
+    Position(&'static str),
+    /// The second, which is evaluated only if the first is not zero.
+    ZeroUnless(&'static Expr, &'static Expr),
+    /// The number that the prelude reports a fault at this site by.
+    Site(usize),
+    /// A reduction operator of the prelude, and the site at which it may overflow.
+    Operator(&'static str, usize),
+    /// An operator's identity, in the type of a place that is not evaluated.
+    Identity(&'static Expr, &'static Expr),
+}
+
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub symbol: &'static str,
+    /// The hole that says whether a `#[gpu]` impl defines the operator. Without one, the operands are primitive.
+    pub hole: Option<usize>,
+    pub site: usize,
+}
+
+pub struct Call {
+    pub hole: usize,
+    pub site: usize,
+    pub arguments: &'static [Expr],
+    pub mode: CallMode,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CallMode {
+    /// Part of an expression, so it must have no effects.
+    Pure,
+    Alone,
+    Together,
+}
+
+/// The type of a helper's result.
+#[derive(Clone, Copy)]
+pub enum Gives {
+    Usize,
+    LikeFirst,
+}
+
+/// Something that is known once types and callees are.
+pub enum Fact {
+    Always,
+    /// The callee in this hole reaches a `#[parallel]` loop.
+    Loops(usize),
+    /// The callee in this hole may share or keep a mutable reference that it is given.
+    Keeps(usize),
+    /// This variable is an array of integers or booleans.
+    Integers(usize),
+    /// This variable is an array of floats.
+    Floats(usize),
+}
+
+pub struct Local {
+    pub line: u32,
+    pub variable: usize,
+    /// If any holds, the whole team must see one copy.
+    pub shared_if: &'static [Fact],
+    /// If not, and it is a reference, only what it refers to is shared.
+    pub is_written_whole: bool,
+    pub value: Option<Expr>,
+}
+
+pub struct Read {
+    pub variable: usize,
+    /// Only the length is read, if it is a slice.
+    pub length_only: bool,
+    /// A parameter that is never assigned.
+    pub fixed: bool,
+}
+
+/// A run of plain statements that may store to shared memory, in which case one member runs it.
+pub struct Serial {
+    pub line: u32,
+    pub reads: &'static [Read],
+    pub writes: &'static [Write],
+    /// It has an effect that must happen once, whatever it writes.
+    pub once: bool,
+    /// Variables that it gives their first value, for later statements to use.
+    pub results: &'static [usize],
+    /// The holes of its calls. If one has parallel work, the team runs `together`.
+    pub calls: &'static [usize],
+    /// It is one call, and nothing else.
+    pub is_call: bool,
+    pub alone: Code,
+    pub together: Code,
+}
+
+pub struct Write {
+    pub variable: usize,
+    /// How the variable's own storage is written.
+    pub own: Own,
+    /// It may write through the mutable references that the variable holds.
+    pub through: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Own {
+    No,
+    UnlessReference,
+    Yes,
+}
+
+pub struct Loop {
+    /// For `explain`.
+    pub summary: &'static str,
+    pub line: u32,
+    /// Who should own an iteration, if any fact of `nested` holds. Otherwise a thread does.
+    pub owner: Owner,
+    pub nested: &'static [Fact],
+    /// If any holds, it stores to memory that was there before it.
+    pub stores_if: &'static [Fact],
+    /// If no parallel work follows in this function, unless one of these callees has some.
+    pub last: Option<&'static [usize]>,
+    /// Runs once the team may touch memory.
+    pub check: Code,
+    pub alone: Code,
+    pub together: Code,
+}
+
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Block,
+    Warp,
+    /// The next smaller team.
+    Large,
+    /// A warp, or a thread within one.
+    Small,
+}
+
+/// Combines the members' accumulators, so that each member holds the totals.
+pub struct Reduce {
+    pub parts: &'static [Accumulator],
+    /// As [`Loop::last`].
+    pub last: Option<&'static [usize]>,
+}
+
+pub struct Accumulator {
+    pub variable: usize,
+    pub operator: Expr,
+    pub exists_if: &'static [Fact],
+}

@@ -1,0 +1,178 @@
+// Runs KERNEL's threads as fibers. It picks a block at random and runs it, a warp at a time, for as long as it can,
+// so a missing barrier shows as a wrong result, and a barrier that is never reached as a deadlock.
+
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+namespace shim {
+
+constexpr u32 THREADS = GPU_LOOPS_THREADS, BLOCKS = GPU_LOOPS_BLOCKS, WARPS = THREADS / 32;
+constexpr usize STACK_BYTES = 4 << 20;
+
+// Where the threads of a warp or a block wait for each other. Those that have ended are not waited for.
+struct Meeting {
+    u32 live, arrived, round;
+    u32 votes[2], mask[2], values[2][32];  // by the parity of the round
+
+    void end_round_if_complete() {
+        if (arrived && arrived == live) arrived = 0, round++;
+    }
+};
+
+struct Fiber {
+    jmp_buf context;
+    bool started, ended;
+    Meeting* meeting;  // at which it waits, until its round is over
+    u32 round;
+    u64* polled;       // a counter that it waits to see change
+    u64 seen;
+
+    bool can_run() const { return !ended && !(meeting && meeting->round == round) && !(polled && *polled == seen); }
+};
+
+static struct {
+    Fiber fibers[BLOCKS][THREADS];
+    Meeting blocks[BLOCKS], warps[BLOCKS][WARPS];
+    jmp_buf scheduler;
+    u64 random;
+    bool cooperative;
+    const void* arguments;
+    u8* shared[BLOCKS];
+} launch;
+
+static u8* stacks;
+
+void give_up(const char* fault) {
+    fprintf(stderr, "shim: %s\n", fault);
+    abort();
+}
+
+u32 random_below(u32 limit) {
+    launch.random = launch.random * 6364136223846793005ull + 1442695040888963407ull;
+    return u32(launch.random >> 33) % limit;
+}
+
+Fiber& current() { return launch.fibers[blockIdx.x][threadIdx.x]; }
+Meeting& current_warp() { return launch.warps[blockIdx.x][threadIdx.x / 32]; }
+
+void yield() {
+    if (!_setjmp(current().context)) _longjmp(launch.scheduler, 1);
+}
+
+// Returns the parity of the round, under which its results are kept.
+u32 meet(Meeting& meeting, bool vote, u32 value) {
+    u32 parity = meeting.round & 1, lane = threadIdx.x % 32;
+    if (meeting.arrived++ == 0) meeting.votes[parity] = meeting.mask[parity] = 0;
+    meeting.votes[parity] += vote, meeting.mask[parity] |= u32(vote) << lane, meeting.values[parity][lane] = value;
+    current().meeting = &meeting, current().round = meeting.round;
+    meeting.end_round_if_complete();
+    yield();
+    current().meeting = nullptr;
+    return parity;
+}
+
+template <class Arguments> void call(void (*kernel)(Arguments)) {
+    Arguments arguments;
+    memcpy(&arguments, launch.arguments, sizeof arguments);
+    kernel(arguments);
+}
+
+void run_thread() {
+    call(KERNEL);
+    rs::leave();
+}
+
+__attribute__((noinline)) void resume(u32 block, u32 thread) {
+    blockIdx.x = block, threadIdx.x = thread;
+    if (_setjmp(launch.scheduler)) return;
+    if (current().started) _longjmp(current().context, 1);
+    current().started = true;
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = {};
+    context.uc_stack.ss_sp = stacks + (block * THREADS + thread) * STACK_BYTES;
+    context.uc_stack.ss_size = STACK_BYTES;
+    makecontext(&context, run_thread, 0);
+    setcontext(&context);
+}
+
+// Calls `run` on each of `count` things, from a random one on, until none makes progress. Says whether any did.
+template <class Run> bool exhaust(u32 count, Run run) {
+    for (bool ever = false;; ever = true) {
+        bool progress = false;
+        u32 first = random_below(count), step = random_below(2) ? 1 : count - 1;
+        for (u32 k = 0; k < count; k++) progress |= run((first + k * step) % count);
+        if (!progress) return ever;
+    }
+}
+
+}  // namespace shim
+
+u32 __syncthreads_count(bool predicate) {
+    shim::Meeting& block = shim::launch.blocks[blockIdx.x];
+    return block.votes[shim::meet(block, predicate, 0)];
+}
+
+u32 __ballot_sync(u32, bool predicate) { return shim::current_warp().mask[shim::meet(shim::current_warp(), predicate, 0)]; }
+u32 __shfl_sync(u32, u32 value, u32 from_lane) { return shim::current_warp().values[shim::meet(shim::current_warp(), true, value)][from_lane]; }
+
+void before_atomic(const void* address) {
+    bool is_on_stack = usize(address) - usize(shim::stacks) < shim::BLOCKS * shim::THREADS * shim::STACK_BYTES;
+    if (is_on_stack) shim::give_up("an atomic operation on a thread's own memory");
+    if (shim::random_below(16) == 0) shim::yield();
+}
+
+void* rs::shared_memory() { return shim::launch.shared[blockIdx.x]; }
+
+u64 rs::load_acquire(u64* counter) {
+    shim::Fiber& fiber = shim::current();
+    if (!shim::launch.cooperative) shim::give_up("a grid barrier in a launch that is not cooperative");
+    if (fiber.seen == *counter) {
+        fiber.polled = counter;
+        shim::yield();
+        fiber.polled = nullptr;
+    }
+    return fiber.seen = *counter;
+}
+
+void rs::leave() {
+    shim::current().ended = true;
+    shim::Meeting* meetings[] = {&shim::launch.blocks[blockIdx.x], &shim::current_warp()};
+    for (shim::Meeting* meeting : meetings) meeting->live--, meeting->end_round_if_complete();
+    _longjmp(shim::launch.scheduler, 1);
+}
+
+// Returns whether every thread ended.
+extern "C" __attribute__((visibility("default"))) bool run_kernel(u32 blocks, bool cooperative, usize shared_bytes, u64 seed, const rs::State* state, const void* arguments) {
+    using namespace shim;
+    constexpr usize ALL_STACKS = BLOCKS * THREADS * STACK_BYTES;
+    stacks = (u8*)mmap(nullptr, ALL_STACKS, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+    memset(&launch, 0, sizeof launch);
+    launch.random = seed, launch.cooperative = cooperative, launch.arguments = arguments;
+    gpu_loops_state = *state, gridDim.x = blocks;
+    for (u32 block = 0; block < blocks; block++) {
+        launch.shared[block] = (u8*)memset(aligned_alloc(128, shared_bytes / 128 * 128 + 128), 0xa5, shared_bytes);
+        launch.blocks[block].live = THREADS;
+        for (Meeting& warp : launch.warps[block]) warp.live = 32;
+    }
+
+    exhaust(blocks, [](u32 block) {
+        return exhaust(WARPS, [=](u32 warp) {
+            return exhaust(32, [=](u32 lane) {
+                bool can_run = launch.fibers[block][32 * warp + lane].can_run();
+                if (can_run) resume(block, 32 * warp + lane);
+                return can_run;
+            });
+        });
+    });
+
+    u32 live = 0;
+    for (u32 block = 0; block < blocks; block++) live += launch.blocks[block].live, free(launch.shared[block]);
+    munmap(stacks, ALL_STACKS);
+    // A kernel that returns must leave the state ready for the next launch.
+    return live == 0 && (gpu_loops_state.faulted || !memcmp(&gpu_loops_state, state, sizeof *state));
+}

@@ -1,0 +1,191 @@
+//! A device that runs generated CUDA C on the host, through the real launch and `Array` code.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, Once};
+use std::{env, fs, ptr};
+
+use libloading::Library;
+
+use crate::backend::setting;
+use crate::device::nvrtc::Nvrtc;
+use crate::device::report::{Outcome, Report, State};
+use crate::device::{Device, Error, Kernel, Limits};
+use crate::link::{Program, prelude};
+use crate::marshal::Bytes;
+
+pub(super) static SHIM: Shim = Shim { allocations: Mutex::new(BTreeMap::new()), running: Mutex::new(()) };
+
+thread_local! {
+    /// Of the schedule of this thread's launches.
+    pub(super) static SEED: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Small, so that short tests have several blocks of several warps.
+const LIMITS: Limits =
+    Limits { threads_per_block: 64, multiprocessors: 3, threads_per_multiprocessor: 64, ..Limits::TYPICAL };
+
+const FLAGS: &str = "-std=c++17 -O1 -shared -fPIC -fvisibility=hidden -ffp-contract=off -fno-strict-aliasing -U_FORTIFY_SOURCE \
+    -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all -w";
+
+pub(super) struct Shim {
+    allocations: Mutex<BTreeMap<u64, Vec<Page>>>,
+    running: Mutex<()>,
+}
+
+/// Aligned as the driver's allocations are.
+#[derive(Clone)]
+#[repr(align(256))]
+struct Page(#[expect(dead_code, reason = "it is reached by its address")] [u8; 256]);
+
+/// Memory that nothing has written looks like no number that a test expects.
+fn pages(bytes: usize) -> Vec<Page> {
+    vec![Page([0xa5; 256]); bytes.div_ceil(size_of::<Page>())]
+}
+
+impl Device for Shim {
+    fn limits(&self) -> Limits {
+        LIMITS
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<u64, Error> {
+        let mut memory = pages(bytes);
+        let address = memory.as_mut_ptr() as u64;
+        self.allocations.lock().unwrap().insert(address, memory);
+        Ok(address)
+    }
+
+    unsafe fn free(&self, address: u64) {
+        self.allocations.lock().unwrap().remove(&address).expect("memory is freed once");
+    }
+
+    unsafe fn upload(&self, to: u64, from: *const u8, bytes: usize) -> Result<(), Error> {
+        // SAFETY: as the caller promises.
+        unsafe { ptr::copy_nonoverlapping(from, to as *mut u8, bytes) };
+        Ok(())
+    }
+
+    unsafe fn download(&self, to: *mut u8, from: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: as the caller promises.
+        unsafe { ptr::copy_nonoverlapping(from as *const u8, to, bytes) };
+        Ok(())
+    }
+
+    unsafe fn zero(&self, address: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: as the caller promises.
+        unsafe { ptr::write_bytes(address as *mut u8, 0, bytes) };
+        Ok(())
+    }
+
+    fn load(&'static self, program: &Program) -> Result<Box<dyn Kernel>, Error> {
+        check_with_nvrtc(program)?;
+        let path = build(program).map_err(|error| Error::Compile(format!("{error}\n{}", program.source)))?;
+        // SAFETY: the library was built from the shim, whose start-up code does nothing.
+        let library = unsafe { Library::new(path) }.map_err(|error| Error::Driver(error.to_string()))?;
+        Ok(Box::new(ShimKernel {
+            library,
+            shared_bytes: program.shared_bytes,
+            result_size: program.result_size,
+            cooperative: program.cooperative,
+        }))
+    }
+}
+
+/// A GPU compiles every kernel as it runs it. Without one, that is done here.
+fn check_with_nvrtc(program: &Program) -> Result<(), Error> {
+    static SAID: Once = Once::new();
+    match Nvrtc::find() {
+        _ if crate::device::cuda::Cuda::usable().is_ok() => {}
+        Ok(nvrtc) => drop(nvrtc.compile(&program.source, 90)?),
+        Err(error) if setting("GPU_LOOPS_TEST_NVRTC").is_some() => return Err(error),
+        Err(error) => SAID.call_once(|| super::say_skipped(format_args!("compiling every kernel, because {error}"))),
+    }
+    Ok(())
+}
+
+/// Builds a shared library, or finds it beside the test's executable.
+fn build(program: &Program) -> std::io::Result<PathBuf> {
+    let main = format!(
+        "#include \"intrinsics.h\"\n{}\n#define KERNEL app::{}\n#include \"scheduler.h\"\n",
+        program.source, program.kernel_name
+    );
+    let own = [
+        ("hardware.cuh", ""),
+        ("intrinsics.h", include_str!("intrinsics.h")),
+        ("scheduler.h", include_str!("scheduler.h")),
+        ("main.cpp", &main),
+    ];
+    let mut files: BTreeMap<&str, &str> = prelude::headers().collect();
+    files.extend(own);
+
+    let cache = env::current_exe()?.with_file_name("gpu-loops-shim");
+    let library =
+        cache.join(format!("{:016x}.so", BuildHasherDefault::<DefaultHasher>::new().hash_one((&files, FLAGS))));
+    if !library.exists() {
+        fs::create_dir_all(&cache)?;
+        let folder = tempfile::tempdir_in(&cache)?;
+        files.iter().try_for_each(|(name, text)| fs::write(folder.path().join(name), text))?;
+        compile(folder.path())?;
+        fs::rename(folder.path().join("a.out"), &library)?;
+    }
+    Ok(library)
+}
+
+fn compile(folder: &Path) -> std::io::Result<()> {
+    let compiler = setting("CXX").unwrap_or_else(|| "c++".to_owned());
+    let run = Command::new(&compiler).args(FLAGS.split_whitespace()).arg("main.cpp").current_dir(folder).output();
+    let output = run.map_err(|error| {
+        std::io::Error::other(format!("the shim needs a C++ compiler, and `{compiler}` did not start: {error}"))
+    })?;
+    if output.status.success() { Ok(()) } else { Err(std::io::Error::other(String::from_utf8_lossy(&output.stderr))) }
+}
+
+struct ShimKernel {
+    library: Library,
+    shared_bytes: usize,
+    result_size: usize,
+    cooperative: bool,
+}
+
+/// `run_kernel` of `scheduler.h`.
+type RunKernel = unsafe extern "C" fn(
+    blocks: u32,
+    cooperative: bool,
+    shared_bytes: usize,
+    seed: u64,
+    state: *const State,
+    arguments: *const u8,
+) -> bool;
+
+impl Kernel for ShimKernel {
+    fn resident_blocks(&self) -> u32 {
+        LIMITS.multiprocessors
+    }
+
+    unsafe fn run(&self, blocks: u32, arguments: &Bytes) -> Result<Outcome, Error> {
+        let _alone = SHIM.running.lock().unwrap();
+        let mut memory = pages(size_of::<Report>() + self.result_size);
+        let (report, seed) = (
+            memory.as_mut_ptr().cast::<Report>(),
+            SEED.replace(SEED.get().wrapping_mul(6364136223846793005).wrapping_add(1)),
+        );
+        // SAFETY: the symbol has this type, the report has room for the result, and the caller vouches for the arguments.
+        let outcome = unsafe {
+            let run = self.library.get::<RunKernel>("run_kernel").expect("the scheduler defines it");
+            Report::clear(report);
+            let ended = run(
+                blocks,
+                self.cooperative,
+                self.shared_bytes,
+                seed,
+                &State::new(report as u64),
+                arguments.as_ptr().cast(),
+            );
+            Report::outcome(report, self.result_size).filter(|_| ended)
+        };
+        outcome.ok_or_else(|| Error::Driver("on the shim, the kernel deadlocked, or ended without a report".to_owned()))
+    }
+}

@@ -1,0 +1,162 @@
+//! Rust types as the device sees them.
+
+use std::sync::Arc;
+
+/// A type, with its layout on the device.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Scalar(Scalar),
+    Array(Box<Type>, usize),
+    /// `[T]` and `Array<T>`. Both they and references to them are an address and a length.
+    Slice(Box<Type>),
+    Ref {
+        to: Box<Type>,
+        mutable: bool,
+    },
+    Option(Box<Type>),
+    Record(Arc<Record>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scalar {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub size: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+}
+
+/// A struct or tuple.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Record {
+    pub name: &'static str,
+    /// In the order of their offsets.
+    pub fields: Vec<Field>,
+    pub size: usize,
+    pub align: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub name: &'static str,
+    pub ty: Type,
+    pub offset: usize,
+}
+
+impl Scalar {
+    pub const BOOL: Scalar = Scalar { name: "bool", kind: Kind::Bool, size: 1 };
+}
+
+impl Type {
+    pub const BOOL: Type = Type::Scalar(Scalar::BOOL);
+    pub const USIZE: Type = Type::Scalar(Scalar { name: "usize", kind: Kind::Unsigned, size: 8 });
+
+    /// The integer that holds a field-less enum.
+    pub fn discriminant(size: usize, signed: bool) -> Type {
+        let names = if signed { ["i8", "i16", "i32", "i64"] } else { ["u8", "u16", "u32", "u64"] };
+        let kind = if signed { Kind::Signed } else { Kind::Unsigned };
+        Type::Scalar(Scalar { name: names[size.ilog2() as usize], kind, size })
+    }
+
+    /// A record with the layout that Rust gave `T`.
+    pub fn plain_record<T>(name: &'static str, mut fields: Vec<Field>) -> Type {
+        fields.sort_by_key(|field| field.offset);
+        Type::Record(Arc::new(Record { name, fields, size: size_of::<T>(), align: align_of::<T>() }))
+    }
+
+    /// A record with the layout that C gives these fields. Their offsets are ignored.
+    pub fn c_record(name: &'static str, mut fields: Vec<Field>) -> Type {
+        let (mut end, mut align) = (0_usize, 1);
+        for field in &mut fields {
+            field.offset = end.next_multiple_of(field.ty.align());
+            end = field.offset + field.ty.size();
+            align = align.max(field.ty.align());
+        }
+        Type::Record(Arc::new(Record { name, fields, size: end.next_multiple_of(align), align }))
+    }
+
+    pub fn reference(self, mutable: bool) -> Type {
+        Type::Ref { to: Box::new(self), mutable }
+    }
+
+    pub fn size(&self) -> usize {
+        match self {
+            Type::Scalar(scalar) => scalar.size,
+            Type::Array(element, len) => element.size() * len,
+            Type::Slice(_) => 16,
+            Type::Ref { to, .. } => {
+                if to.is_slice() {
+                    16
+                } else {
+                    8
+                }
+            }
+            Type::Option(value) => (value.size().max(1) + 1).next_multiple_of(value.align()),
+            Type::Record(record) => record.size,
+        }
+    }
+
+    pub fn align(&self) -> usize {
+        match self {
+            Type::Scalar(scalar) => scalar.size,
+            Type::Array(inner, _) | Type::Option(inner) => inner.align(),
+            Type::Slice(_) | Type::Ref { .. } => 8,
+            Type::Record(record) => record.align,
+        }
+    }
+
+    pub fn is_slice(&self) -> bool {
+        matches!(self, Type::Slice(_))
+    }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Type::Record(record) if record.name == "Tuple" && record.fields.is_empty())
+    }
+
+    /// What a reference points to.
+    pub fn target(&self) -> Option<&Type> {
+        match self {
+            Type::Ref { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Type::Scalar(scalar) => Some(*scalar),
+            _ => None,
+        }
+    }
+
+    /// The innermost element of nested arrays.
+    pub fn leaf(&self) -> &Type {
+        match self {
+            Type::Array(element, _) => element.leaf(),
+            other => other,
+        }
+    }
+
+    /// Whether other memory can be read through a value of this type.
+    pub fn reaches_memory(&self) -> bool {
+        self.has_part(&|part| matches!(part, Type::Slice(_) | Type::Ref { .. }))
+    }
+
+    /// Whether other memory can be written through a value of this type.
+    pub fn can_store(&self) -> bool {
+        self.has_part(&|part| matches!(part, Type::Slice(_) | Type::Ref { mutable: true, .. }))
+    }
+
+    fn has_part(&self, test: &dyn Fn(&Type) -> bool) -> bool {
+        match self {
+            Type::Array(inner, _) | Type::Option(inner) => inner.has_part(test),
+            Type::Record(record) => record.fields.iter().any(|field| field.ty.has_part(test)),
+            other => test(other),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! `Array` is never stale, and slice parameters take whatever holds a slice.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gpu_runtime::testing::{gpu_is_usable, on_each_backend, panic_message};
+use gpu_runtime::{Array, Backend, gpu, with_backend};
+
+#[gpu]
+fn add(x: &[u32], y: &mut [u32]) {
+    #[parallel]
+    for i in 0..y.len() {
+        y[i] += x[i];
+    }
+}
+
+#[test]
+fn each_side_sees_what_the_other_wrote() {
+    on_each_backend(|_| {
+        let (mut x, mut y) = (Array::from(vec![1; 900]), Array::zeros(900));
+        add(&x, &mut y);
+        x[5] = 10;
+        y.as_mut_slice()[6] = 20;
+        add(&x, &mut y);
+        let copy = y.clone();
+        with_backend(Backend::Cpu, || add(&x, &mut y));
+        add(&copy, &mut y);
+        assert_eq!(y[4..7], [5, 32, 43]);
+        assert_eq!(format!("{:?}", Array::from(&copy[4..7])), "[2, 11, 21]");
+    });
+}
+
+#[test]
+fn halves_are_used_on_different_sides_at_once() {
+    on_each_backend(|_| {
+        let mut x: Array<u32> = (0..10).collect();
+        let (mut low, mut high) = x.split_at_mut(4);
+        let on_host = &mut low[..];
+        add(&[100; 6], &mut high);
+        on_host[0] = 7;
+        assert_eq!(high[0], 104);
+        add(&high.view(2..), &mut low);
+        add(&[1, 1], &mut x.view_mut(3..=4));
+        assert_eq!(x.to_vec(), [113, 108, 110, 113, 105, 105, 106, 107, 108, 109]);
+    });
+}
+
+#[test]
+fn a_view_out_of_bounds_panics_as_a_slice_does() {
+    let x = Array::<u8>::zeros(3);
+    assert_eq!(panic_message(|| x.view(1..4).len()), "range end index 4 out of range for slice of length 3");
+}
+
+#[test]
+fn whatever_holds_a_slice_is_accepted() {
+    on_each_backend(|_| {
+        let (one, mut y) = (vec![1, 1], Box::<[u32]>::from([0, 0]));
+        add(&one, &mut y);
+        add(&&one[..], &mut &mut y);
+        add(&Rc::new([1, 1]), &mut y[..]);
+        add(&Arc::new(Array::from(one.clone())), &mut y);
+        add(&Cow::from(&one), &mut y);
+        add(&Array::zeros(0), &mut []);
+        assert_eq!(*y, [5, 5]);
+    });
+}
+
+#[test]
+fn threads_call_at_the_same_time() {
+    let backend = if gpu_is_usable() { Backend::Gpu } else { Backend::Cpu };
+    let x = Array::from(vec![1; 100_000]);
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                let mut y = Array::zeros(x.len());
+                with_backend(backend, || (0..20).for_each(|_| add(&x, &mut y)));
+                assert!(y.iter().all(|&sum| sum == 20));
+            });
+        }
+    });
+}

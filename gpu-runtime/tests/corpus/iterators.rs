@@ -1,0 +1,73 @@
+//! Iterators, in the headers of parallel loops and in plain code.
+
+use gpu_runtime::gpu;
+use gpu_runtime::testing::matches_serial;
+
+use crate::control::mapped;
+use crate::noise;
+
+mapped!(adaptors_of_ranges, |n| {
+    let mut hash = 0_i32;
+    for k in (-3..n % 20).rev().step_by(3) {
+        hash = hash.wrapping_mul(31) + k;
+    }
+    for (position, k) in (n % 7..13).step_by(2).rev().skip(1).take(3).enumerate() {
+        hash = hash.wrapping_mul(31) ^ (k * position as i32);
+    }
+    hash % 1000 + (1..n % 6).product::<i32>() + (0..n).filter(|k| k % 3 == 0).map(|k| k * k).sum::<i32>()
+});
+
+mapped!(adaptors_of_slices, |n| {
+    let mut a = [n, 3, n % 7, 9, n / 2, 1, 4];
+    for pair in a.chunks_exact_mut(2) {
+        pair.swap(0, 1);
+    }
+    let (low, high) = a.split_at_mut(3);
+    for (x, &y) in low.iter_mut().zip(high.iter().rev()) {
+        *x += y;
+    }
+    let rises = a.windows(2).filter(|pair| pair[0] < pair[1]).count() as i32;
+    let folded = a.iter().copied().fold(1, |hash, x| (hash * 7 + x) % 1009);
+    let mut tails = 0;
+    for chunk in a.chunks(3) {
+        tails += chunk[chunk.len() - 1];
+    }
+    for x in a {
+        tails ^= x;
+    }
+    rises + folded + tails + i32::from(a.iter().all(|&x| x > 0)) + 2 * i32::from(a.iter().any(|x| *x == 13))
+});
+
+#[gpu]
+fn in_headers(x: &[i32], y: &mut [i32], pairs: &mut [(i32, u8)]) {
+    #[parallel]
+    for (i, (y, x)) in y.iter_mut().zip(x).enumerate() {
+        *y = x + i as i32;
+    }
+    #[parallel]
+    for (row, source) in y.chunks_mut(7).zip(x.windows(3)).skip(1) {
+        let sum: i32 = source.iter().sum();
+        for value in row {
+            *value += sum;
+        }
+    }
+    #[parallel]
+    for i in (1..y.len()).step_by(2).rev() {
+        y[i] -= y[i - 1];
+    }
+    #[parallel]
+    for (first, second) in pairs.iter_mut() {
+        *first += i32::from(*second);
+    }
+}
+
+#[test]
+fn parallel_loops_over_iterators() {
+    for n in [0, 1, 10, 4100] {
+        matches_serial(|| {
+            let (mut y, mut pairs) = (vec![0; n + 3], vec![(5, 6); n]);
+            in_headers(&noise::<i32>(n), &mut y, &mut pairs);
+            (y, pairs)
+        });
+    }
+}
