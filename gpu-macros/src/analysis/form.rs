@@ -44,12 +44,12 @@ impl<'a> Facts<'a> {
     pub fn new(variables: &'a [Variable], body: &'a [Stmt]) -> Facts<'a> {
         let mut facts = Facts { variables, definitions: HashMap::new(), loops: HashMap::new() };
         for statement in statements(body) {
-            match &statement.kind {
-                StmtKind::Let(variable, Some(value)) if !variables[*variable].mutable => {
-                    drop(facts.definitions.insert(*variable, value))
-                }
-                StmtKind::For(counted) => drop(facts.loops.insert(counted.counter, counted)),
-                _ => {}
+            if let StmtKind::Let(variable, Some(value)) = &statement.kind
+                && !variables[*variable].mutable
+            {
+                facts.definitions.insert(*variable, value);
+            } else if let StmtKind::For(counted) = &statement.kind {
+                facts.loops.insert(counted.counter, counted);
             }
         }
         facts

@@ -1,0 +1,117 @@
+//! What is timed: the call that a user makes, warm, with its data on the device.
+
+use gpu_runtime::{Array, gpu};
+use gpu_solvers::gmres::{self, Options};
+use gpu_solvers::{primes, problems, reduce};
+
+use crate::median;
+use crate::peers::Peer;
+
+pub struct Case {
+    pub name: String,
+    pub run: Box<dyn Fn() -> Measurement>,
+    pub peer: Peer,
+    /// How far the peer's result may be from ours, relative to it.
+    pub tolerance: f64,
+}
+
+pub struct Measurement {
+    pub seconds: f64,
+    pub result: f64,
+}
+
+pub const JACOBI_STEPS: u32 = 1000;
+pub const GMRES_ITERATIONS: usize = 300;
+
+pub fn all() -> Vec<Case> {
+    let sums = [("7,500", 7500), ("2^20", 1 << 20), ("2^28", 1 << 28)].map(|(name, len)| Case {
+        name: format!("sum, {name}"),
+        run: Box::new(move || sum(len)),
+        peer: Peer::Sum { len },
+        tolerance: 0.0,
+    });
+    let jacobis = [87, 1024, 4096].map(|side| Case {
+        name: format!("Jacobi, a step, {side}²"),
+        run: Box::new(move || jacobi(side)),
+        peer: Peer::Jacobi { side },
+        tolerance: 1e-12,
+    });
+    let systems = [(100, 2, 1.573e-2), (316, 2, 5.278e-1), (1024, 2, 8.533e-1), (128, 3, 1.133e-2), (256, 3, 2.800e-1)];
+    let solves = systems.map(|(side, dimensions, residual)| {
+        let convection = if dimensions == 3 { 0.1 } else { 0.0 };
+        Case {
+            name: format!("GMRES(30), an iteration, {side}{}", if dimensions == 3 { '³' } else { '²' }),
+            run: Box::new(move || solve(side, dimensions, convection, residual)),
+            peer: Peer::Gmres { side, dimensions, convection },
+            tolerance: 1e-3,
+        }
+    });
+    let sieves = [(9, 50_847_534), (10, 455_052_511), (12, 37_607_912_018)].map(|(exponent, count)| Case {
+        name: format!("primes to 1e{exponent}"),
+        run: Box::new(move || sieve(10_u64.pow(exponent), count)),
+        peer: Peer::Primes { stop: 10_u64.pow(exponent) },
+        tolerance: 0.0,
+    });
+    sums.into_iter().chain(jacobis).chain(solves).chain(sieves).collect()
+}
+
+fn sum(len: usize) -> Measurement {
+    let x: Array<f64> = (0..len).map(|index| (index % 1000) as f64).collect();
+    let (seconds, result) = median(|| reduce::sum(&x));
+    assert_eq!(result, x.iter().sum::<f64>());
+    Measurement { seconds, result }
+}
+
+/// Sweeps a heated plate until it stops changing, or `most` times. Returns the number of sweeps.
+#[gpu]
+fn sweep_until_still<'a>(mut u: &'a mut [f64], mut next: &'a mut [f64], m: usize, most: u32) -> u32 {
+    for sweeps in 1..=most {
+        let mut moving = false;
+        #[parallel]
+        for i in 1..m - 1 {
+            #[parallel]
+            for j in 1..m - 1 {
+                let k = i * m + j;
+                next[k] = 0.25 * (u[k - 1] + u[k + 1] + u[k - m] + u[k + m]) + 1.0;
+                moving |= (next[k] - u[k]).abs() > 1e-12;
+            }
+        }
+        std::mem::swap(&mut u, &mut next);
+        if !moving {
+            return sweeps;
+        }
+    }
+    most
+}
+
+fn jacobi(side: usize) -> Measurement {
+    let (seconds, (sweeps, u)) = median(|| {
+        let (mut u, mut next) = (Array::zeros(side * side), Array::zeros(side * side));
+        (sweep_until_still(&mut u, &mut next, side, JACOBI_STEPS), u)
+    });
+    // Heat that has not yet met an edge adds 1 in each sweep, and the plate is symmetric.
+    let (centre, steps) = (u[side / 2 * side + side / 2], f64::from(JACOBI_STEPS));
+    assert!(sweeps == JACOBI_STEPS && centre <= steps && centre > if side > 1000 { steps - 1e-9 } else { steps / 2.0 });
+    assert!((u[side + 1] - u[side * side - side - 2]).abs() < 1e-9);
+    Measurement { seconds: seconds / steps, result: reduce::sum(&u) }
+}
+
+fn solve(side: usize, dimensions: u32, convection: f64, expected: f64) -> Measurement {
+    let problem = problems::convection_diffusion(side, dimensions, convection).expect("it fits");
+    let options = Options { rtol: 0.0, restart: 30, max_iterations: GMRES_ITERATIONS };
+    let (seconds, report) = median(|| {
+        gmres::solve(&problem.matrix, &problem.rhs, &mut Array::zeros(problem.rhs.len()), &options)
+            .expect("it is valid")
+    });
+    assert!(
+        report.iterations == GMRES_ITERATIONS && (report.relative_residual / expected - 1.0).abs() < 1e-3,
+        "{report:?}"
+    );
+    Measurement { seconds: seconds / GMRES_ITERATIONS as f64, result: report.relative_residual }
+}
+
+fn sieve(stop: u64, expected: u64) -> Measurement {
+    let (seconds, count) = median(|| primes::count(0..=stop));
+    assert_eq!(count, expected);
+    Measurement { seconds, result: count as f64 }
+}

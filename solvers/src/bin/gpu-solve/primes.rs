@@ -1,0 +1,54 @@
+//! `gpu-solve primes`.
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Args;
+use gpu_runtime::current_backend;
+use gpu_solvers::primes;
+use serde_json::json;
+
+use crate::number;
+use crate::run::{Common, time_taken};
+
+#[derive(Args)]
+#[command(allow_missing_positional = true, allow_negative_numbers = true)]
+pub struct Arguments {
+    /// The least number to consider
+    #[arg(value_parser = number::parse, default_value = "0")]
+    start: u64,
+    /// The greatest, up to 2^64-1. 1e12, 2^32, 1e18+1e10 and 1_000 are all numbers
+    #[arg(value_parser = number::parse)]
+    stop: u64,
+    /// List the primes, one on each line
+    #[arg(long, conflicts_with = "twins")]
+    print: bool,
+    /// Count the pairs of primes p and p + 2
+    #[arg(long)]
+    twins: bool,
+}
+
+pub fn run(&Arguments { start, stop, print, twins }: &Arguments, common: &Common) -> anyhow::Result<ExitCode> {
+    anyhow::ensure!(start <= stop, "START is {start}, which is above STOP, {stop}");
+    let backend = current_backend()?;
+    if print {
+        anyhow::ensure!(
+            !common.json && common.repeat.is_none(),
+            "--print lists the primes once, so it cannot be used with --json or --repeat"
+        );
+        let mut output = BufWriter::new(io::stdout().lock());
+        primes::try_for_each(start..=stop, |prime| writeln!(output, "{prime}"))?;
+        output.flush()?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let count = if twins { primes::count_twins } else { primes::count };
+    // Compiles the kernels, so that the time is that of sieving.
+    count(0..=100);
+    let (count, seconds) = common.time(|| Ok(count(start..=stop)))?;
+    common.report(json!({ "count": count }), count, seconds)?;
+    if !common.json {
+        eprintln!("sieved in {}", time_taken(seconds, backend));
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,27 @@
+//! Solvers written in annotated Rust. Each runs on the GPU if there is one, and otherwise on all cores.
+//!
+//! ```
+//! use gpu_runtime::Array;
+//! use gpu_solvers::gmres::{self, Options, Status};
+//! use gpu_solvers::{Csr, primes, reduce};
+//!
+//! let a = Csr::from_entries(2, vec![(0, 0, 2.0), (0, 1, 1.0), (1, 1, 3.0)])?;
+//! let mut x = Array::zeros(2);
+//! let report = gmres::solve(&a, &Array::from(vec![4.0, 6.0]), &mut x, &Options::default())?;
+//! assert_eq!(report.status, Status::Converged);
+//! assert!((reduce::sum(&x) - 3.0).abs() < 1e-12);
+//!
+//! assert_eq!(primes::count(0..=100), 25);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod csr;
+pub mod gmres;
+pub mod matrix_market;
+mod operator;
+pub mod primes;
+pub mod problems;
+pub mod reduce;
+
+pub use crate::csr::Csr;
+pub use crate::operator::{Dense, MatrixError, Operator};
