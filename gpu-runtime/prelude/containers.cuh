@@ -21,12 +21,13 @@ template <class T> struct Slice {
     __forceinline__ T& operator[](usize index) const { return start[index]; }
 
     __forceinline__ T& at(usize index, Site site) const {
-        if (index >= len) fail(site, Cause::Index, len, index);
+        // Hiding the length does what `exits` does, and lets a loop over this index be unrolled.
+        if (index >= opaque(len)) fail(site, Cause::Index, len, index);
         return start[index];
     }
 
     __forceinline__ Slice range(usize from, usize to, Site site) const {
-        if (from > to || to > len) {
+        if (exits(from > to || to > len)) {
             if (from > len) fail(site, Cause::RangeStart, from, len);
             if (to > len) fail(site, Cause::RangeEnd, to, len);
             fail(site, Cause::RangeOrder, from, to);
@@ -43,7 +44,11 @@ template <class T, usize N> struct Array {
 
     __forceinline__ Slice<T> slice() const { return {const_cast<T*>(elements), N}; }
     __forceinline__ T& operator[](usize index) const { return slice()[index]; }
-    __forceinline__ T& at(usize index, Site site) const { return slice().at(index, site); }
+
+    __forceinline__ T& at(usize index, Site site) const {
+        if (index >= N) fail(site, Cause::Index, N, index);
+        return slice()[index];
+    }
 };
 
 template <usize N, class T> __forceinline__ Array<T, N> repeat(T value) {
@@ -77,7 +82,7 @@ template <class T> __forceinline__ bool is_none(const Option<T>& option) { retur
 template <class T> __forceinline__ T unwrap_or(const Option<T>& option, Like<T> other) { return option.some ? option.value : other; }
 
 template <class T> __forceinline__ T unwrap(const Option<T>& option, Site site) {
-    if (!option.some) fail(site, Cause::Unwrap);
+    if (exits(!option.some)) fail(site, Cause::Unwrap);
     return option.value;
 }
 

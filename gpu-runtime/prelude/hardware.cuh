@@ -10,19 +10,30 @@ namespace rs {
     __builtin_unreachable();
 }
 
+// Hides a value from the optimiser, and costs no instruction.
+__forceinline__ u32 opaque(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+__forceinline__ u64 opaque(u64 value) {
+    asm("" : "+l"(value));
+    return value;
+}
+
 __forceinline__ void increment_release(u64* counter) {
-    asm volatile("red.add.release.gpu.u64 [%0], 1;" ::"l"(counter) : "memory");
+    asm volatile("red.add.release.gpu.global.u64 [%0], 1;" ::"l"(__cvta_generic_to_global(counter)) : "memory");
 }
 
 __forceinline__ u32 increment_acquire_release(u32* counter) {
     u32 old;
-    asm volatile("atom.add.acq_rel.gpu.u32 %0, [%1], 1;" : "=r"(old) : "l"(counter) : "memory");
+    asm volatile("atom.add.acq_rel.gpu.global.u32 %0, [%1], 1;" : "=r"(old) : "l"(__cvta_generic_to_global(counter)) : "memory");
     return old;
 }
 
 __forceinline__ u64 load_acquire(u64* counter) {
     u64 value;
-    asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(value) : "l"(counter) : "memory");
+    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(counter)) : "memory");
     return value;
 }
 

@@ -52,7 +52,7 @@ template <class T> __forceinline__ T saturating_mul(T a, Like<T> b) {
 
 // The wrapped value, unless it overflowed at a site that checks.
 template <class T> __forceinline__ T overflowing(Option<T> result, Site site, Cause cause) {
-    if (site != WRAPS && !result.some) fail(site, cause);
+    if (site != WRAPS && exits(!result.some)) fail(site, cause);
     return result.value;
 }
 
@@ -101,7 +101,7 @@ template <class T> __forceinline__ Unsigned<T> unsigned_abs(T a) { return abs(a,
 template <class T> __forceinline__ Unsigned<T> abs_diff(T a, Like<T> b) { return wrapping_sub(max(a, b), min(a, b)); }
 
 template <class T> __forceinline__ T clamp(T a, Like<T> low, Like<T> high, Site site) {
-    if (!(low <= high)) fail(site, Cause::Clamp);
+    if (exits(!(low <= high))) fail(site, Cause::Clamp);
     return a < low ? low : a > high ? high : a;
 }
 
@@ -149,12 +149,12 @@ template <class T> __forceinline__ T swap_bytes(T a) {
 }
 
 template <class T> __forceinline__ u32 ilog2(T a, Site site) {
-    if (!(a > 0)) fail(site, Cause::Logarithm);
+    if (exits(!(a > 0))) fail(site, Cause::Logarithm);
     return BITS<T> - 1 - leading_zeros(a);
 }
 
 template <class T> __forceinline__ T isqrt(T a, Site site) {
-    if (is_negative(a)) fail(site, Cause::NegativeRoot);
+    if (exits(is_negative(a))) fail(site, Cause::NegativeRoot);
     // Rounding to a double can only make the root too large, by one.
     u64 root = min(u64(::sqrt(f64(a))), 0xffffffffull);
     return T(root - (root * root > u64(a)));

@@ -36,6 +36,10 @@ using Site = int;
 // In place of a site: overflow wraps.
 constexpr Site WRAPS = -1;
 
+// Wraps each test that can leave a loop. NVRTC 12 and 13 miscount a loop that has an exit which its counter moves away
+// from, if the two are a constant apart: `for (j = a; j < n; j++) { if (j < a) return; .. }` runs only once.
+__forceinline__ bool exits(bool test) { return opaque(u32(test)); }
+
 // Records the first fault of a launch, and ends this thread. The others leave at their next barrier.
 // A trap would be simpler, but it destroys the context and with it every array.
 template <class... Bits> [[noreturn]] __noinline__ void record_fault(Site site, Cause cause, Bits... bits) {

@@ -16,7 +16,7 @@ template <class T> __forceinline__ void swap(Slice<T> slice, usize a, usize b, S
 }
 
 template <class Pair, class T> __forceinline__ Pair split_at(Slice<T> slice, usize middle, Site site) {
-    if (middle > slice.len) fail(site, Cause::Middle);
+    if (exits(middle > slice.len)) fail(site, Cause::Middle);
     return {{slice.start, middle}, {slice.start + middle, slice.len - middle}};
 }
 

@@ -172,16 +172,27 @@ pub struct Local {
 
 pub struct Read {
     pub variable: usize,
-    /// Only the length is read, if it is a slice.
-    pub length_only: bool,
+    pub depth: Depth,
     /// A parameter that is never assigned.
     pub fixed: bool,
+}
+
+/// How much is read through a variable.
+#[derive(Clone, Copy)]
+pub enum Depth {
+    /// It, or a field of it, is copied, or an address is computed from it.
+    Address,
+    /// `len` is called on it.
+    Length,
+    Contents,
 }
 
 /// A run of plain statements that may store to shared memory, in which case one member runs it.
 pub struct Serial {
     pub line: u32,
     pub reads: &'static [Read],
+    /// Without those of its callee, if it is a call.
+    pub own_reads: &'static [Read],
     pub writes: &'static [Write],
     /// It has an effect that must happen once, whatever it writes.
     pub once: bool,

@@ -5,6 +5,7 @@
 mod code;
 mod expression;
 mod parallel;
+mod reads;
 mod statement;
 mod team;
 

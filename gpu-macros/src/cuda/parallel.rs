@@ -3,6 +3,7 @@
 use quote::quote;
 
 use super::code::{Code, optional};
+use super::reads::Reads;
 use super::statement::{EmitBlock, trip_count};
 use super::{Active, Emitter};
 use crate::analysis::condition::Condition;
@@ -91,7 +92,7 @@ impl<'a> Emitter<'a> {
                         StmtKind::Let(variable, Some(value)) => Some((*variable, value)),
                         _ => None,
                     });
-                    let reads = self.reads(setup.clone().map(|(_, value)| value), false);
+                    let reads = self.reads(Reads::of(setup.clone().map(|(_, value)| value)));
                     code.piece(quote!(P::Read(#reads)));
                     for (variable, value) in
                         setup.map(|(variable, value)| (variable, self.value(value))).chain([(count, value)])
@@ -143,7 +144,7 @@ impl<'a> Emitter<'a> {
                     span: first_span(self.tree.node(check.node)),
                     message: Some(quote!(|_| ::std::string::String::from(#message))),
                 });
-                code.text("if (!(").append(self.condition(&holds, &plan.atoms, count)).line(")) {");
+                code.text("if (rs::exits(!(").append(self.condition(&holds, &plan.atoms, count)).line("))) {");
                 code.line("// Iterations would race.").piece(quote!(P::Panic(#site, &[]))).line("}");
             }
         }

@@ -102,7 +102,9 @@ impl<'a> Emitter<'a> {
             StmtKind::Return(_) => code.piece(quote!(P::Return(#first))),
             StmtKind::Panic(site, _) => code.piece(quote!(P::Panic(#site, &[#(#values),*]))),
             StmtKind::If(_, then, otherwise) => {
-                code.text("if (").expr(values[0].clone()).line(") {").append(inner(self, then));
+                let (open, close) =
+                    if self.can_end_loop(statement) { ("if (rs::exits(", ")) {") } else { ("if (", ") {") };
+                code.text(open).expr(values[0].clone()).line(close).append(inner(self, then));
                 if !otherwise.is_empty() {
                     code.line("} else {").append(inner(self, otherwise));
                 }
@@ -126,6 +128,18 @@ impl<'a> Emitter<'a> {
             StmtKind::Continue(label) => code.line(self.jump(*label, false)),
         };
         code
+    }
+
+    /// Whether a branch may decide when a loop ends, here or in a caller. The prelude's `exits` says why that matters.
+    fn can_end_loop(&self, branch: &Stmt) -> bool {
+        let has_loop_from = |first: usize| self.jumps[first..].iter().any(|jump| jump.is_loop);
+        let position = |label| self.jumps.iter().position(|jump| jump.label == label);
+        crate::ir::statements(std::slice::from_ref(branch)).iter().any(|inner| match inner.kind {
+            StmtKind::Break(label) => position(label).is_some_and(has_loop_from),
+            StmtKind::Continue(label) => position(label).is_some_and(|target| has_loop_from(target + 1)),
+            StmtKind::Return(_) => has_loop_from(0),
+            _ => matches!(inner.kind, StmtKind::Panic(..)),
+        })
     }
 
     fn jump(&mut self, label: LabelId, is_break: bool) -> String {

@@ -7,9 +7,10 @@ use quote::quote;
 
 use super::Emitter;
 use super::code::{Code, optional};
+use super::reads::Reads;
 use super::statement::Treatment;
 use crate::ir::effects::{How, Write, own_writes};
-use crate::ir::{self, Expr, Form, Kind, Stmt, StmtKind, VarId};
+use crate::ir::{self, Expr, Kind, Stmt, StmtKind, VarId};
 
 /// Statements are run together by one member only if they store alike: a mixed run needs the widest barrier for all of it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -97,8 +98,8 @@ impl Emitter<'_> {
         1 + joined.iter().rposition(|statement| kind != Stores::Nothing && self.stores(statement) == kind).unwrap_or(0)
     }
 
-    /// The writes of a run that a team must order. Accumulators are each thread's own, and the borrow checker lets a
-    /// parallel loop change nothing outside it but what its plan lists.
+    /// The writes of a run that a team must order. A borrow stores nothing, accumulators are each thread's own, and
+    /// the borrow checker lets a parallel loop change nothing outside it but what its plan lists.
     fn writes<'s>(&self, statement: &'s Stmt) -> Vec<Write<'s>> {
         if matches!(self.treatment(statement), Some(Treatment::Accumulate(..))) {
             return Vec::new();
@@ -111,7 +112,11 @@ impl Emitter<'_> {
             })
         };
         let inner = statement.blocks().into_iter().flatten().flat_map(|inner| self.writes(inner));
-        own_writes(statement).into_iter().filter(is_possible).chain(inner).collect()
+        own_writes(statement)
+            .into_iter()
+            .filter(|write| write.how != How::Borrowed && is_possible(write))
+            .chain(inner)
+            .collect()
     }
 
     fn stores(&self, statement: &Stmt) -> Stores {
@@ -132,7 +137,10 @@ impl Emitter<'_> {
     /// Statements that one thread can run. The linker decides whether one does, or all.
     fn run(&mut self, run: &[&Stmt], later: &[&Stmt]) -> Code {
         let (calls, is_call, mut code) = (calls_of(run), run[0].effectful_call().is_some(), Code::default());
-        let reads = self.reads(all_of(run).flat_map(Stmt::expressions), false);
+        let reads = self.reads(match run {
+            [Stmt { kind: StmtKind::Let(_, value), .. }] if !is_call => Reads::of_handed(value),
+            _ => Reads::of(all_of(run).flat_map(Stmt::expressions)),
+        });
         if calls.is_empty() && self.stores(run[0]) == Stores::Nothing {
             code.piece(quote!(P::Read(#reads))).append(self.statement_alone(run[0]));
             return code;
@@ -153,10 +161,12 @@ impl Emitter<'_> {
         let together = if calls.is_empty() { Code::default() } else { self.by_every_member(run[0]) };
         self.declared_outside.retain(|variable| !results.contains(variable));
 
+        let own_reads = self.reads(Reads::of_handed(run[0].expressions().into_iter().filter(|_| is_call)));
         let (line, once) = (run[0].line, self.happens_once(run));
         code.piece(quote!(P::Serial(Serial {
             line: #line,
             reads: #reads,
+            own_reads: #own_reads,
             writes: #writes,
             once: #once,
             results: &[#(#results),*],
@@ -174,7 +184,7 @@ impl Emitter<'_> {
         for write in run.iter().flat_map(|statement| self.writes(statement)) {
             let own = match write.how {
                 _ if inside.contains(&write.root) || !write.may_change_root(&self.variables) => 0,
-                How::Assigned | How::Lent(_) | How::Borrowed if !write.place.is_projection() => 2,
+                How::Assigned | How::Lent(_) if !write.place.is_projection() => 2,
                 _ => 1,
             };
             let summary = by_variable.entry(write.root).or_default();
@@ -187,45 +197,10 @@ impl Emitter<'_> {
         quote!(&[#(#writes),*])
     }
 
-    /// The variables through which these expressions may read memory. If `callee_reads`, a call reads what it is lent by itself.
-    pub fn reads<'e>(&self, values: impl Iterator<Item = &'e Expr>, callee_reads: bool) -> TokenStream {
-        let mut found = BTreeMap::<VarId, bool>::new();
-        let mut pending: Vec<_> = values.collect();
-        while let Some(value) = pending.pop() {
-            // Taking the address of a variable's element or sub-slice reads no more than its length.
-            let borrowed = |reference: &'e Expr| match (&reference.kind, reference.operands.first()) {
-                (Kind::Ref { .. }, Some(place)) if place.as_var().is_some() => Some((place, &[][..])),
-                (Kind::Ref { .. }, Some(place)) if place.is_projection() => {
-                    Some((&place.operands[0], &place.operands[1..]))
-                }
-                (Kind::Var(_), _) => Some((reference, &[][..])),
-                _ => None,
-            };
-            let is_lent = callee_reads && value.effectful_call().is_some();
-            if let Some(variable) = value.as_var() {
-                found.insert(variable, false);
-            }
-            for operand in &value.operands {
-                let shallow = if is_lent { borrowed(operand) } else { value.length_of().map(|slice| (slice, &[][..])) };
-                match shallow.and_then(|(base, indices)| Some((base.as_var()?, indices))) {
-                    Some((variable, indices)) => {
-                        found.entry(variable).or_insert(true);
-                        pending.extend(indices);
-                    }
-                    None => pending.push(operand),
-                }
-            }
-        }
-        let reads = found.into_iter().map(|(variable, length_only)| {
-            let fixed = variable < self.parameters && self.variables[variable].form == Form::SharedReference;
-            quote!(Read { variable: #variable, length_only: #length_only, fixed: #fixed })
-        });
-        quote!(&[#(#reads),*])
-    }
-
     /// Control flow around parallel work, or a call that has some.
     fn by_every_member(&mut self, statement: &Stmt) -> Code {
-        let (reads, mut code) = (self.reads(statement.expressions().into_iter(), true), Code::default());
+        let reads = if statement.effectful_call().is_some() { Reads::of_handed } else { Reads::of };
+        let (reads, mut code) = (self.reads(reads(statement.expressions())), Code::default());
         code.piece(quote!(P::Read(#reads))).append(self.plain(statement, Emitter::nested_together, "Together"));
         code
     }
@@ -250,7 +225,7 @@ impl Emitter<'_> {
             sharing.if_integers.then(|| quote!(Fact::Integers(#variable),)),
         );
         let (callees, is_written_whole, line) = (&sharing.if_kept_by, sharing.is_written_whole, statement.line);
-        let (reads, value) = (self.reads(value.iter(), false), optional(value.as_ref().map(|value| self.value(value))));
+        let (reads, value) = (self.reads(Reads::of(&value)), optional(value.as_ref().map(|value| self.value(value))));
         code.piece(quote!(P::Read(#reads))).piece(quote!(P::Local(Local {
             line: #line,
             variable: #variable,

@@ -29,7 +29,7 @@ pub enum Tap {
 pub enum Filling {
     Type(WitnessId),
     /// The value of an expression.
-    Constant(WitnessId, syn::Expr),
+    Constant(WitnessId, Box<syn::Expr>),
     Call {
         witness: WitnessId,
         is_pure: bool,

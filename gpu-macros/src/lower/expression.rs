@@ -138,7 +138,7 @@ impl<'a> Lowering<'a> {
         Expr::leaf(Kind::Constant {
             source,
             name: name.unwrap_or_default(),
-            hole: self.holes.fill(Filling::Constant(witness, expr.clone())),
+            hole: self.holes.fill(Filling::Constant(witness, expr.clone().into())),
         })
     }
 

@@ -185,7 +185,7 @@ impl<'a> Lowering<'a> {
                 Kind::Constant {
                     source,
                     name: String::new(),
-                    hole: self.holes.fill(Filling::Constant(witness, constant)),
+                    hole: self.holes.fill(Filling::Constant(witness, constant.into())),
                 }
             }
         };

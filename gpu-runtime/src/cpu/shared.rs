@@ -51,16 +51,11 @@ impl<'a, T> Shared<'a, T> {
         self.start
     }
 
-    /// Something as long, to index for the standard library's checks and messages.
-    #[inline(always)]
-    fn outline(self) -> &'static [()] {
-        &[(); usize::MAX][..self.len]
-    }
-
     #[inline(always)]
     #[track_caller]
     pub fn at(self, index: usize) -> *mut T {
-        self.outline()[index];
+        // Indexing something as long gives the standard library's check and message.
+        let () = [(); usize::MAX][..self.len][index];
         // SAFETY: it is in bounds.
         unsafe { self.start.add(index) }
     }

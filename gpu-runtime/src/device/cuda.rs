@@ -125,7 +125,7 @@ impl Cuda {
 
     fn wait(&self) -> Result<(), Error> {
         // SAFETY: the stream is never destroyed.
-        Ok(unsafe { result::stream::synchronize(self.stream)? })
+        unsafe { result::stream::synchronize(self.stream) }.map_err(Error::from)
     }
 }
 
@@ -171,7 +171,7 @@ impl Device for Cuda {
     unsafe fn upload(&self, to: u64, from: *const u8, bytes: usize) -> Result<(), Error> {
         // SAFETY: as the caller promises. The driver has read pageable memory by the time it returns, and any other
         // stays borrowed until the kernel that follows has ended.
-        Ok(unsafe { sys::cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.enter()?).result()? })
+        unsafe { sys::cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.enter()?).result() }.map_err(Error::from)
     }
 
     unsafe fn download(&self, to: *mut u8, from: u64, bytes: usize) -> Result<(), Error> {
@@ -182,7 +182,7 @@ impl Device for Cuda {
 
     unsafe fn zero(&self, address: u64, bytes: usize) -> Result<(), Error> {
         // SAFETY: as the caller promises.
-        Ok(unsafe { result::memset_d8_async(address, 0, bytes, self.enter()?)? })
+        unsafe { result::memset_d8_async(address, 0, bytes, self.enter()?) }.map_err(Error::from)
     }
 
     fn load(&'static self, program: &Program) -> Result<Box<dyn Kernel>, Error> {

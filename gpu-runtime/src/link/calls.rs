@@ -19,6 +19,14 @@ impl Function<'_> {
         matches!(*self.linker.describe(self.callee(hole)), Description::Builtin(_))
     }
 
+    /// Whether it is a builtin that touches none of the elements that it is lent.
+    pub fn only_borrows(&mut self, hole: usize) -> bool {
+        matches!(
+            *self.linker.describe(self.callee(hole)),
+            Description::Builtin(Builtin { kind: BuiltinKind::Splits, .. })
+        )
+    }
+
     /// Whether a callee may do more with a mutable reference than use it on one thread, until it returns.
     pub fn keeps_references(&mut self, hole: usize) -> bool {
         let callee = self.callee(hole);
@@ -62,7 +70,7 @@ impl Function<'_> {
     pub fn receiver(&mut self, hole: usize, place: &Expr) -> Value {
         let place = self.value(place);
         match &*self.linker.describe(self.callee(hole)) {
-            Description::Builtin(_) => place.as_slice(),
+            Description::Builtin(_) => place.into_slice(),
             Description::User(template, fillings) => match template.variables[0].ty.map(|hole| &fillings[hole]) {
                 Some(Filling::Type(ty)) => place.converted(ty),
                 _ => unreachable!("a parameter has a type"),
@@ -92,7 +100,7 @@ impl Function<'_> {
     ) -> Value {
         let result = self.type_in(call.hole);
         let mut arguments = arguments.into_iter();
-        let receiver = arguments.next().expect("every builtin has an argument").as_slice();
+        let receiver = arguments.next().expect("every builtin has an argument").into_slice();
         let mut list: Vec<_> =
             [receiver.text.clone()].into_iter().chain(arguments.map(|argument| argument.text)).collect();
         let mut function = format!("rs::{name}");

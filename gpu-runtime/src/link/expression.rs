@@ -73,7 +73,7 @@ impl Value {
     }
 
     /// An array or slice, or a reference to one, as a slice.
-    pub fn as_slice(self) -> Value {
+    pub fn into_slice(self) -> Value {
         let value = self.dereferenced();
         match &value.ty {
             Type::Array(element, _) => {
@@ -89,7 +89,7 @@ impl Value {
             ty.target().map_or(0, |target| 1 + depth(target))
         }
         let value = match depth(&self.ty).cmp(&depth(to)) {
-            _ if to.target().is_some_and(Type::is_slice) => self.as_slice(),
+            _ if to.target().is_some_and(Type::is_slice) => self.into_slice(),
             std::cmp::Ordering::Greater => return self.target().converted(to),
             std::cmp::Ordering::Less => return self.address(false).converted(to),
             std::cmp::Ordering::Equal => self,
@@ -226,7 +226,7 @@ impl Function<'_> {
     }
 
     fn range(&mut self, base: &Expr, start: Option<&Expr>, end: Option<&Expr>, site: usize) -> Value {
-        let slice = self.value(base).as_slice();
+        let slice = self.value(base).into_slice();
         let ty = Type::Slice(Box::new(self.element_type(&slice)));
         let (base, [start, end]) =
             (slice.within(Binding::Postfix), [start, end].map(|bound| bound.map(|bound| self.value(bound).text)));

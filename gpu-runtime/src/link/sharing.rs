@@ -2,7 +2,7 @@
 
 use super::Team;
 use super::function::Function;
-use crate::template::{Expr, Local, Own, Read, Serial};
+use crate::template::{Depth, Expr, Local, Own, Read, Serial};
 use crate::types::Type;
 
 /// A variable that is stored to in parts and is larger than this would not stay in registers.
@@ -93,7 +93,11 @@ impl Function<'_> {
         for read in reads {
             // One that has no type yet is declared by the statement itself, from variables that are listed too.
             let Some(ty) = &self.types[read.variable] else { continue };
-            let in_registers = read.length_only && ty.target().is_some_and(Type::is_slice);
+            let in_registers = match read.depth {
+                Depth::Address => ty.target().is_none_or(Type::is_slice),
+                Depth::Length => ty.target().is_some_and(Type::is_slice),
+                Depth::Contents => false,
+            };
             if self.homes[read.variable] == Home::Shared || ty.reaches_memory() && !in_registers {
                 *(if read.fixed && !ty.can_store() { &mut fixed } else { &mut changing }) = true;
             }
@@ -106,8 +110,11 @@ impl Function<'_> {
         }
     }
 
-    fn stores(&self, serial: &Serial) -> Stores {
+    fn stores(&mut self, serial: &Serial) -> Stores {
         let mut stores = Stores::default();
+        if serial.is_call && self.only_borrows(serial.calls[0]) {
+            return stores;
+        }
         for write in serial.writes {
             let Some(ty) = &self.types[write.variable] else { continue };
             stores.shared |= write.through && ty.can_store();
@@ -165,7 +172,8 @@ impl Function<'_> {
             self.note(serial.line, "runs on one thread of each block");
             self.run_on_each_block(serial, &body, &stores.private);
         } else {
-            self.announce_reads(serial.reads);
+            let only_borrows = serial.is_call && self.only_borrows(serial.calls[0]);
+            self.announce_reads(if only_borrows { serial.own_reads } else { serial.reads });
             self.text += &body;
         }
     }

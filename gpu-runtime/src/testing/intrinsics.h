@@ -76,6 +76,7 @@ template <class T> T atomicCAS(T* place, T expected, T value) {
 namespace rs {
 
 [[noreturn]] void leave();
+template <class T> T opaque(T value) { return value; }
 u64 load_acquire(u64* counter);
 void* shared_memory();
 inline void increment_release(u64* counter) { atomicAdd(counter, 1); }

@@ -147,3 +147,27 @@ fn count_runs(a: &[u8]) -> u32 {
 fn a_short_circuit_guards_an_index() {
     assert!(matches_serial(|| count_runs(&noise::<u8>(2000))) > 100);
 }
+
+// NVRTC runs such loops only once, unless their exits are hidden from it.
+mapped!(exits_that_the_counter_moves_away_from, |n| {
+    let (start, end, table) = (n as usize % 9, n as usize, [1; 140]);
+    let mut total = 0;
+    for j in start..end {
+        if j < start {
+            break;
+        }
+        total += table[start..j].len() as i32;
+    }
+    let mut j = end;
+    while j > start {
+        if j > end {
+            return -1;
+        }
+        total += table[..end + 1][j];
+        j -= 1;
+    }
+    for j in 1..n as u32 {
+        total += (start as u32).checked_add(j).unwrap() as i32;
+    }
+    total
+});

@@ -35,7 +35,7 @@ mapped!(adaptors_of_slices, |n| {
     for x in a {
         tails ^= x;
     }
-    rises + folded + tails + i32::from(a.iter().all(|&x| x > 0)) + 2 * i32::from(a.iter().any(|x| *x == 13))
+    rises + folded + tails + i32::from(a.iter().all(|&x| x > 0)) + 2 * i32::from(a.iter().any(|x| *x % 50 == 13))
 });
 
 #[gpu]

@@ -121,6 +121,7 @@ const TABLE: [f64; 3] = [0.1, f64::INFINITY, -2.0];
 const LIMIT: u64 = 1 << 40;
 
 #[gpu]
+#[expect(clippy::unnecessary_cast)]
 fn literals(out: &mut [(f64, u64, i64)]) {
     const LOCAL: i64 = i64::MIN;
     #[parallel]

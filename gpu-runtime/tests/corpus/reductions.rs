@@ -8,6 +8,7 @@ use crate::{SIZES, noise};
 type Totals = ((i64, i64, u32, u8), (u32, u32, u16, i32), (i32, f64, bool, bool));
 
 #[gpu]
+#[expect(clippy::assign_op_pattern)]
 fn every_operator(x: &[i32]) -> Totals {
     let (mut sum, mut net, mut product, mut wrapped) = (7_i64, 0_i64, 3_u32, 0_u8);
     let (mut and, mut or, mut xor, mut least) = (!0_u32, 0_u32, 5_u16, 1000_i32);
