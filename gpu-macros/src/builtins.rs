@@ -18,6 +18,7 @@ enum Class {
     Option,
     /// Numbers and `bool`.
     Primitive,
+    Element,
 }
 
 /// Each row: a class, the runtime's `BuiltinKind`, the names, and the signature that they share.
@@ -35,29 +36,40 @@ const TABLE: &[(Class, &str, &str, &str)] = &[
     (Class::Float, "Total", "powf log hypot atan2 copysign", "(self, other: Self) -> Self"),
     (Class::Float, "Total", "powi", "(self, exponent: i32) -> Self"),
     (Class::Float, "Total", "mul_add", "(self, factor: Self, addend: Self) -> Self"),
-    (Class::Float, "Total", "is_nan is_finite is_infinite is_sign_negative is_sign_positive", "(self) -> bool"),
+    (Class::Float, "Total", "is_nan is_normal is_subnormal is_finite is_infinite is_sign_negative is_sign_positive", "(self) -> bool"),
     (Class::Float, "Total", "to_bits", "(self) -> Self::Unsigned"),
     (Class::Float, "Total", "from_bits", "(bits: Self::Unsigned) -> Self"),
 
     (Class::Integer, "Total", "wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul", "(self, other: Self) -> Self"),
-    (Class::Integer, "Total", "checked_add checked_sub checked_mul checked_div checked_rem", "(self, other: Self) -> Option<Self>"),
-    (Class::Integer, "Total", "wrapping_shl wrapping_shr wrapping_pow rotate_left rotate_right", "(self, by: u32) -> Self"),
-    (Class::Integer, "Total", "wrapping_neg reverse_bits swap_bytes", "(self) -> Self"),
-    (Class::Integer, "Total", "count_ones count_zeros leading_zeros trailing_zeros", "(self) -> u32"),
-    (Class::Integer, "Total", "is_power_of_two", "(self) -> bool"),
+    (Class::Integer, "Total", "checked_add checked_sub checked_mul checked_div checked_rem checked_div_euclid checked_rem_euclid", "(self, other: Self) -> Option<Self>"),
+    (Class::Integer, "Total", "wrapping_shl wrapping_shr wrapping_pow saturating_pow rotate_left rotate_right", "(self, by: u32) -> Self"),
+    (Class::Integer, "Total", "wrapping_neg wrapping_abs saturating_neg saturating_abs reverse_bits swap_bytes", "(self) -> Self"),
+    (Class::Integer, "Total", "count_ones count_zeros leading_zeros trailing_zeros leading_ones trailing_ones", "(self) -> u32"),
+    (Class::Integer, "Total", "is_power_of_two is_positive is_negative", "(self) -> bool"),
     (Class::Integer, "Total", "is_multiple_of", "(self, other: Self) -> bool"),
     (Class::Integer, "Total", "unsigned_abs", "(self) -> Self::Unsigned"),
     (Class::Integer, "Total", "abs_diff", "(self, other: Self) -> Self::Unsigned"),
+    (Class::Integer, "Total", "checked_neg checked_abs", "(self) -> Option<Self>"),
+    (Class::Integer, "Total", "checked_pow checked_shl checked_shr", "(self, by: u32) -> Option<Self>"),
+    (Class::Integer, "Total", "wrapping_add_signed saturating_add_signed", "(self, other: Self::Signed) -> Self"),
+    (Class::Integer, "Total", "checked_add_signed", "(self, other: Self::Signed) -> Option<Self>"),
+    (Class::Integer, "Overflows", "next_power_of_two", "(self) -> Self"),
+    (Class::Integer, "Both", "next_multiple_of", "(self, other: Self) -> Self"),
     (Class::Integer, "Overflows", "pow", "(self, exponent: u32) -> Self"),
-    (Class::Integer, "Panics", "div_ceil", "(self, other: Self) -> Self"),
+    (Class::Integer, "Panics", "div_ceil wrapping_div wrapping_rem saturating_div", "(self, other: Self) -> Self"),
     (Class::Integer, "Panics", "isqrt", "(self) -> Self"),
-    (Class::Integer, "Panics", "ilog2", "(self) -> u32"),
+    (Class::Integer, "Panics", "ilog2 ilog10", "(self) -> u32"),
 
+    (Class::Primitive, "Total", "then_some", "<T>(self, value: T) -> Option<T>"),
     (Class::Primitive, "Converts", "from", "<F: crate::cpu::reduce::Primitive>(value: F) -> Self"),
     (Class::Primitive, "Converts", "into", "<I: crate::cpu::reduce::Primitive>(self) -> I"),
 
+    (Class::Element, "Copies", "clone", "(&self) -> Self"),
+
     (Class::Slice, "Total", "len", "(&self) -> usize"),
     (Class::Slice, "Total", "is_empty", "(&self) -> bool"),
+    (Class::Slice, "Total", "first last", "(&self) -> Option<&T>"),
+    (Class::Slice, "Total", "get", "(&self, index: usize) -> Option<&T>"),
     (Class::SliceEffect, "Bulk", "fill", "(&mut self, value: T)"),
     (Class::SliceEffect, "Bulk", "copy_from_slice", "(&mut self, source: &[T])"),
     (Class::SliceEffect, "Panics", "swap", "(&mut self, a: usize, b: usize)"),
@@ -66,6 +78,7 @@ const TABLE: &[(Class, &str, &str, &str)] = &[
 
     (Class::Option, "Total", "is_some is_none", "(&self) -> bool"),
     (Class::Option, "Total", "unwrap_or", "(self, default: T) -> T"),
+    (Class::Option, "Total", "copied", "<U: Copy>(self) -> Option<U> where T: std::ops::Deref<Target = U>"),
     (Class::Option, "Panics", "unwrap", "(self) -> T"),
 ];
 
@@ -106,36 +119,35 @@ pub fn siblings() -> TokenStream {
         (&[Class::Integer], quote!(crate::number::Bits), quote!(<T: crate::number::Integer>), quote!(T)),
         (&[Class::Primitive], quote!(Sized), quote!(<T: crate::cpu::reduce::Primitive>), quote!(T)),
         (&[Class::Slice, Class::SliceEffect], quote!(), quote!(<T>), quote!([T])),
+        (&[Class::Element], quote!(Sized), quote!(<T: crate::Element>), quote!(T)),
         (&[Class::Option], quote!(Sized), quote!(<T>), quote!(Option<T>)),
     ];
     let traits = groups.into_iter().map(|(classes, bounds, generics, ty)| {
         let name = format_ident!("{}Siblings", format!("{:?}", classes[0]));
         let siblings = methods(classes).map(|(kind, mut signature)| {
-            let (name, kind, parallel) = (signature.ident.to_string(), format_ident!("{kind}"), kind == "Bulk");
+            let (name, kind, receiver) =
+                (signature.ident.to_string(), format_ident!("{kind}"), crate::names::receiver_use(&signature));
             let result = match &signature.output {
                 ReturnType::Default => quote!(()),
                 ReturnType::Type(_, ty) => quote!(#ty),
             };
             signature.ident = sibling(&signature.ident);
-            signature.output = syn::parse_quote!(-> Called<#result, impl Describe>);
+            signature.output = syn::parse_quote!(-> Called<#result, impl Describe, #receiver>);
             quote! {
                 #signature {
-                    called(|_, wanted| {
-                        answer(wanted, || Description::Builtin(Builtin { name: #name, kind: BuiltinKind::#kind }));
-                        #parallel
-                    })
+                    called(|_, wanted| describe_builtin(wanted, #name, BuiltinKind::#kind))
                 }
             }
         });
         let element = matches!(classes[0], Class::Slice | Class::Option).then(|| quote!(<T>));
         quote! {
-            #[allow(unused_variables)]
+            #[allow(non_snake_case, unused_variables)]
             pub trait #name #element: #bounds { #(#siblings)* }
             impl #generics #name #element for #ty {}
         }
     });
     quote! {
-        use crate::holes::{Builtin, BuiltinKind, Called, Describe, Description, answer, called};
+        use crate::holes::{BuiltinKind, Called, Describe, called, describe_builtin};
         #(#traits)*
     }
 }

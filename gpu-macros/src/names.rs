@@ -26,9 +26,17 @@ pub fn hidden(name: impl std::fmt::Display) -> Ident {
     Ident::new(&format!("__{name}"), Span::mixed_site())
 }
 
-/// The hidden method that describes a method.
+/// The hidden method that describes a method. Its name is what rustc reports missing if the method lacks `#[gpu]`.
 pub fn sibling(method: &Ident) -> Ident {
-    format_ident!("__gpu_{}", method, span = method.span())
+    format_ident!("{}__with_gpu_attribute", method, span = method.span())
+}
+
+/// The runtime's marker for what a function does with its receiver.
+pub fn receiver_use(signature: &syn::Signature) -> TokenStream {
+    let changes = signature
+        .receiver()
+        .is_some_and(|receiver| matches!(receiver.kind, syn::ReceiverKind::Reference(_, _, Some(_))));
+    if changes { quote!(::gpu_runtime::__private::Changes) } else { quote!(::gpu_runtime::__private::Reads) }
 }
 
 /// An ASCII spelling of an identifier.

@@ -81,6 +81,9 @@ template <class T> __forceinline__ bool is_some(const Option<T>& option) { retur
 template <class T> __forceinline__ bool is_none(const Option<T>& option) { return !option.some; }
 template <class T> __forceinline__ T unwrap_or(const Option<T>& option, Like<T> other) { return option.some ? option.value : other; }
 
+template <class T> __forceinline__ Option<T> then_some(bool holds, T value) { return {value, holds}; }
+template <class T> __forceinline__ Option<T> copied(Option<T*> option) { return option.some ? Option<T>{*option.value, true} : Option<T>{}; }
+
 template <class T> __forceinline__ T unwrap(const Option<T>& option, Site site) {
     if (exits(!option.some)) fail(site, Cause::Unwrap);
     return option.value;

@@ -5,6 +5,7 @@
 namespace rs {
 
 template <class T> struct Type {
+    __forceinline__ bool is_unsigned() const { return !SIGNED<T>; }
     // Whether its arithmetic wraps just where that of an index does.
     __forceinline__ bool is_64_bit() const { return sizeof(T) == 8; }
 };

@@ -1,6 +1,6 @@
 // The methods of `f32` and `f64`, and casts from them.
 #pragma once
-#include "integers.cuh"
+#include "integer_methods.cuh"
 
 namespace rs {
 
@@ -48,6 +48,13 @@ GPU_LOOPS_BINARY(rem, fmod)
 #undef GPU_LOOPS_UNARY
 #undef GPU_LOOPS_BINARY
 
+// For `#[gpu(fast_math)]`.
+__forceinline__ f32 fast_div(f32 x, f32 y) { return __fdividef(x, y); }
+__forceinline__ f32 fast_exp(f32 x) { return __expf(x); }
+__forceinline__ f32 fast_ln(f32 x) { return __logf(x); }
+__forceinline__ f32 fast_sin(f32 x) { return __sinf(x); }
+__forceinline__ f32 fast_cos(f32 x) { return __cosf(x); }
+
 __forceinline__ f32 mul_add(f32 x, f32 y, f32 z) { return ::fmaf(x, y, z); }
 __forceinline__ f64 mul_add(f64 x, f64 y, f64 z) { return ::fma(x, y, z); }
 
@@ -79,6 +86,8 @@ template <class T> __forceinline__ T to_radians(T x) { return x * (T(3.141592653
 template <class T> __forceinline__ bool is_nan(T x) { return x != x; }
 template <class T> __forceinline__ bool is_finite(T x) { return magnitude(x) < infinity<T>(); }
 template <class T> __forceinline__ bool is_infinite(T x) { return magnitude(x) == infinity<T>(); }
+template <class T> __forceinline__ bool is_normal(T x) { return is_finite(x) && magnitude(x) >= T(sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022); }
+template <class T> __forceinline__ bool is_subnormal(T x) { return is_finite(x) && x != 0 && !is_normal(x); }
 template <class T> __forceinline__ Unsigned<T> to_bits(T x) { return bit_cast<Unsigned<T>>(x); }
 template <class T> __forceinline__ bool is_sign_negative(T x) { return to_bits(x) >> (BITS<T> - 1); }
 template <class T> __forceinline__ bool is_sign_positive(T x) { return !is_sign_negative(x); }

@@ -4,6 +4,5 @@
 #include "atomics.cuh"
 #include "exact.cuh"
 #include "floats.cuh"
-#include "integers.cuh"
 #include "reductions.cuh"
 #include "slices.cuh"

@@ -44,6 +44,25 @@ GPU_LOOPS_OPERATOR(Max, ignored_or(lowest<T>()), max(a, b), combine(a, b))
 
 #undef GPU_LOOPS_OPERATOR
 
+// These are only for atomic updates.
+struct Quotient {
+    Site site;
+    template <class T> __forceinline__ T apply(T a, T b) const {
+        if constexpr (FLOAT<T>) return a / b;
+        else return div(a, b, site);
+    }
+};
+
+struct ShiftLeft {
+    Site site;
+    template <class T> __forceinline__ T apply(T a, T b) const { return shl(a, b, site); }
+};
+
+struct ShiftRight {
+    Site site;
+    template <class T> __forceinline__ T apply(T a, T b) const { return shr(a, b, site); }
+};
+
 struct Replace {
     Site site;
     template <class T> __forceinline__ T apply(T, T b) const { return b; }
@@ -60,5 +79,23 @@ template <class Op, class T> __forceinline__ T applied(T value, Op op, const Lik
     for (usize k = 0; k < Leaves<T>::COUNT; k++) leaves(value)[k] = op.apply(leaves(value)[k], leaves(total)[k]);
     return value;
 }
+
+// Keeps an array from being reduced element by element.
+template <class T> struct Whole {
+    T value;
+};
+
+template <class T> __forceinline__ Whole<T>& whole(T& value) { return reinterpret_cast<Whole<T>&>(value); }
+
+// The operator of `#[parallel(reduce(..))]`.
+template <class T, class Step> struct Custom {
+    T start;
+    Step step;
+    template <class> __forceinline__ Whole<T> identity() const { return {start}; }
+    __forceinline__ Whole<T> combine(Whole<T> a, Whole<T> b) const { return {step(a.value, b.value)}; }
+};
+
+template <class T, class Step> __forceinline__ Custom<T, Step> custom(T identity, Step step) { return {identity, step}; }
+template <class T, class Step> __forceinline__ T applied(T value, Custom<T, Step> op, const Like<T>& total) { return op.step(value, total); }
 
 }  // namespace rs

@@ -11,6 +11,9 @@ namespace rs {
 
 constexpr u32 STAGE_ROW = WARPS + 1;
 
+// A buffer as a row of what the accumulator `A` is made of.
+template <class A, class Buffer> __forceinline__ Leaf<A>* leaves_like(Buffer& buffer) { return reinterpret_cast<Leaf<A>*>(&buffer); }
+
 template <class T> __forceinline__ T shuffle(T value, u32 from_lane) {
     using Words = Array<u32, (sizeof(T) + 3) / 4>;
     Words words = bit_cast<Words>(value);
@@ -53,7 +56,7 @@ template <class Op, class A> __forceinline__ void collect(Warp&, Op op, A& accum
 template <class Op, class A, class Stage> __forceinline__ void offer(const Block&, Op op, A& accumulator, Stage& stage) {
     using T = Leaf<A>;
     constexpr u32 N = Leaves<A>::COUNT;
-    T* column = leaves(stage) + warp_index();
+    T* column = leaves_like<A>(stage) + warp_index();
     sync_warp();
     if constexpr (N <= 6) {
 #pragma unroll
@@ -88,7 +91,7 @@ template <class Op, class A, class T> __forceinline__ void share_totals(Op op, A
 }
 
 template <class Op, class A, class Stage> __forceinline__ void collect(Block&, Op op, A& accumulator, Stage& stage) {
-    share_totals(op, accumulator, leaves(stage), leaves(stage), STAGE_ROW, WARPS);
+    share_totals(op, accumulator, leaves_like<A>(stage), leaves_like<A>(stage), STAGE_ROW, WARPS);
 }
 
 // A fast block may offer again while a slow one still collects, so the barrier's parity picks the buffer.
@@ -97,13 +100,13 @@ __forceinline__ void offer(Grid& grid, Op op, A& accumulator, Stage& stage, Part
     offer(Block(), op, accumulator, stage);
     if (gridDim.x == 1) return;
     sync_block();
-    fold_rows(op, Leaves<A>::COUNT, leaves(stage), STAGE_ROW, WARPS, leaves(partials[grid.parity]) + blockIdx.x, GPU_LOOPS_BLOCKS);
+    fold_rows(op, Leaves<A>::COUNT, leaves_like<A>(stage), STAGE_ROW, WARPS, leaves_like<A>(partials[grid.parity]) + blockIdx.x, GPU_LOOPS_BLOCKS);
 }
 
 template <class Op, class A, class Stage, class Partials>
 __forceinline__ void collect(Grid& grid, Op op, A& accumulator, Stage& stage, Partials& partials) {
-    if (gridDim.x == 1) share_totals(op, accumulator, leaves(stage), leaves(stage), STAGE_ROW, WARPS);
-    else share_totals(op, accumulator, leaves(stage), leaves(partials[grid.parity ^ 1]), GPU_LOOPS_BLOCKS, gridDim.x);
+    if (gridDim.x == 1) share_totals(op, accumulator, leaves_like<A>(stage), leaves_like<A>(stage), STAGE_ROW, WARPS);
+    else share_totals(op, accumulator, leaves_like<A>(stage), leaves_like<A>(partials[grid.parity ^ 1]), GPU_LOOPS_BLOCKS, gridDim.x);
 }
 
 }  // namespace rs

@@ -5,12 +5,18 @@
 
 namespace rs {
 
-// In host memory. The bytes of the result follow it.
-struct alignas(64) Report {
-    volatile u32 status;
-    alignas(8) u32 site;
+// A panic, or a line to print. The host has its text.
+struct Message {
+    u32 site;
     Cause cause;
     u64 values[8];
+};
+
+// In host memory. The bytes of the result follow it, and then any lines.
+struct alignas(64) Report {
+    volatile u32 status;
+    u32 lines;  // that threads have asked to print
+    Message fault;
 };
 
 constexpr u32 RETURNED = 1, FAULTED = 2;
@@ -45,10 +51,7 @@ __forceinline__ bool exits(bool test) { return opaque(u32(test)); }
 template <class... Bits> [[noreturn]] __noinline__ void record_fault(Site site, Cause cause, Bits... bits) {
     State& state = gpu_loops_state;
     if (atomicExch(&state.faulted, 1u) == 0) {
-        state.report->site = site;
-        state.report->cause = cause;
-        [[maybe_unused]] u64* value = state.report->values;
-        ((*value++ = bits), ...);
+        state.report->fault = {u32(site), cause, {bits...}};
         __threadfence_system();
         state.report->status = FAULTED;
         atomicOr(&state.arrivals, 1ull << 63);
@@ -63,6 +66,16 @@ template <class... Values> [[noreturn]] __forceinline__ void fail(Site site, Cau
 template <class... Values> [[noreturn]] __forceinline__ void panic(Site site, Values... values) {
     fail(site, Cause::Message, values...);
 }
+
+#ifdef GPU_LOOPS_LINES
+template <class... Values> __noinline__ void print(Site site, Values... values) {
+    Report* report = gpu_loops_state.report;
+    Message* lines = reinterpret_cast<Message*>(reinterpret_cast<u8*>(report + 1) + GPU_LOOPS_LINES_START);
+    u32 line = atomicAdd(&report->lines, 1u);
+    if (line < GPU_LOOPS_LINES) lines[line] = {u32(site), Cause::Message, {bit_cast<u64>(values)...}};
+    __threadfence_system();
+}
+#endif
 
 template <class T> __forceinline__ void report_result(const T& result) {
     Report* report = gpu_loops_state.report;

@@ -1,6 +1,6 @@
 // The methods of slices, and the arithmetic that iterators are reduced to.
 #pragma once
-#include "integers.cuh"
+#include "integer_methods.cuh"
 #include "teams.cuh"
 
 namespace rs {
@@ -8,11 +8,21 @@ namespace rs {
 template <class T> __forceinline__ usize len(Slice<T> slice) { return slice.len; }
 template <class T, usize N> __forceinline__ usize len(const Array<T, N>&) { return N; }
 template <class T> __forceinline__ bool is_empty(Slice<T> slice) { return slice.len == 0; }
+template <class T> __forceinline__ Option<T*> get(Slice<T> slice, usize index) { return index < slice.len ? Option<T*>{&slice[index], true} : Option<T*>{}; }
+template <class T> __forceinline__ Option<T*> first(Slice<T> slice) { return get(slice, 0); }
+template <class T> __forceinline__ Option<T*> last(Slice<T> slice) { return get(slice, slice.len - 1); }
 
 template <class T> __forceinline__ void swap(Slice<T> slice, usize a, usize b, Site site) {
     T first = slice.at(a, site);
     slice[a] = slice.at(b, site);
     slice[b] = first;
+}
+
+// `mem::swap`.
+template <class T> __forceinline__ void exchange(T* a, T* b) {
+    T first = *a;
+    *a = *b;
+    *b = first;
 }
 
 template <class Pair, class T> __forceinline__ Pair split_at(Slice<T> slice, usize middle, Site site) {

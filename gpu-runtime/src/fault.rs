@@ -8,10 +8,10 @@ use crate::types::{Kind, Scalar};
 /// The most numbers that one message can show.
 pub(crate) const MOST_VALUES: usize = 8;
 
-/// What the prelude's `fail` records.
+/// A panic or a line to print, as the prelude records it.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Fault {
+pub(crate) struct Message {
     site: u32,
     cause: u32,
     values: [u64; MOST_VALUES],
@@ -53,10 +53,10 @@ pub(crate) struct LinkedSite {
     pub values: Vec<Scalar>,
 }
 
-impl Fault {
-    pub fn message(&self, sites: &[LinkedSite]) -> String {
-        let LinkedSite { file, site, values } = &sites[self.site as usize];
-        let text = match site.message {
+impl Message {
+    pub fn text(&self, sites: &[LinkedSite]) -> String {
+        let LinkedSite { site, values, .. } = &sites[self.site as usize];
+        match site.message {
             Some(format) => {
                 format(&values.iter().zip(self.values).map(|(&ty, bits)| Printable { ty, bits }).collect::<Vec<_>>())
             }
@@ -64,8 +64,12 @@ impl Fault {
                 .1
                 .replace("{0}", &self.values[0].to_string())
                 .replace("{1}", &self.values[1].to_string()),
-        };
-        format!("{text}\n  on the GPU, at {file}:{}:{}", site.line, site.column)
+        }
+    }
+
+    pub fn with_place(&self, sites: &[LinkedSite]) -> String {
+        let LinkedSite { file, site, .. } = &sites[self.site as usize];
+        format!("{}\n  on the GPU, at {file}:{}:{}", self.text(sites), site.line, site.column)
     }
 }
 
@@ -78,6 +82,11 @@ pub struct Printable {
 }
 
 impl Printable {
+    /// The value of an integer.
+    pub fn wide(self) -> i128 {
+        if self.ty.kind == Kind::Signed { self.signed().into() } else { self.bits.into() }
+    }
+
     pub(crate) fn signed(self) -> i64 {
         let unused = 64 - 8 * self.ty.size;
         ((self.bits << unused) as i64) >> unused

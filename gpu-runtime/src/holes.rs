@@ -1,15 +1,14 @@
 //! How rustc fills a template's holes.
 //!
 //! Beside each function the macro puts a copy of its body that can never run, with the expressions of interest
-//! wrapped in the *taps* below. Inference gives each [`Hole`] a type, and traits turn that into a [`Filling`].
+//! wrapped in the [`taps`](crate::taps). Inference gives each [`Hole`] a type, and traits turn that into a [`Filling`].
 //! Unreachable code is type-checked but not borrow-checked, so taps may move and borrow as they like.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use crate::cpu::reduce::{Primitive, Reduce};
 use crate::marshal::Writer;
-use crate::number::{Accumulates, Integer, Number, Operand};
+use crate::operator::Operator;
 use crate::template::Template;
 use crate::types::Type;
 use crate::value::Gpu;
@@ -39,7 +38,12 @@ pub const fn hole_of<T>(_: &T) -> Hole<T> {
 /// What one instantiation of a function puts in a hole.
 pub enum Filling {
     Type(Type),
-    Constant(Type, Vec<MaybeUninit<u8>>),
+    /// `targets` are what its references refer to.
+    Constant {
+        ty: Type,
+        bytes: Vec<MaybeUninit<u8>>,
+        targets: Vec<Vec<MaybeUninit<u8>>>,
+    },
     /// A callee, and the type that it returns.
     Call(Callee, Type),
     /// An operator's impl, if it is the user's.
@@ -66,10 +70,16 @@ pub enum BuiltinKind {
     Panics,
     /// Takes a site if overflow is checked.
     Overflows,
+    /// Takes a site of each kind.
+    Both,
     /// Converts its argument to the result type.
     Converts,
     /// Takes a site, and the type of the tuple that it returns.
     Splits,
+    /// Is its receiver.
+    Copies,
+    /// `mem::swap`.
+    Exchanges,
     /// Takes a team and a site.
     Bulk,
 }
@@ -84,10 +94,13 @@ impl<F: Copy + Fn(u32, Option<&mut Option<Description>>) -> bool> Describe for F
 /// Deeper calls than this are taken for recursion.
 pub(crate) const DEEPEST_CALL: u32 = 100;
 
-/// A call, as its result type and its callee.
-pub struct Called<R, D>(PhantomData<fn() -> (R, D)>);
+/// A call, as its result type, its callee, and whether that [`Changes`] or only [`Reads`] its receiver.
+pub struct Called<R, D, M>(PhantomData<(R, D, M)>);
 
-pub fn called<R, D: Copy + Fn(u32, Option<&mut Option<Description>>) -> bool>(_: D) -> Called<R, D> {
+pub enum Reads {}
+pub enum Changes {}
+
+pub fn called<R, D: Copy + Fn(u32, Option<&mut Option<Description>>) -> bool, M>(_: D) -> Called<R, D, M> {
     Called(PhantomData)
 }
 
@@ -108,7 +121,7 @@ impl Callee {
         Callee(|description| conjure::<D>()(0, description))
     }
 
-    pub fn of_called<R, D: Describe>(_: Called<R, D>) -> Callee {
+    pub fn of_called<R, D: Describe, M>(_: Called<R, D, M>) -> Callee {
         Callee::of::<D>()
     }
 
@@ -130,7 +143,7 @@ impl Callee {
 
 /// Folds to a constant in optimised builds, so that a plain helper pays nothing for the question.
 #[inline(always)]
-pub fn is_parallel<R, D: Describe>(_: Hole<Called<R, D>>, depth: u32) -> bool {
+pub fn is_parallel<R, D: Describe, M>(_: Hole<Called<R, D, M>>, depth: u32) -> bool {
     depth > DEEPEST_CALL || conjure::<D>()(depth + 1, None)
 }
 
@@ -147,45 +160,6 @@ pub fn answer(wanted: Option<&mut Option<Description>>, describe: impl FnOnce() 
     }
 }
 
-/// Says who implements the operator `Op` of `Self` and `Rhs`. `#[gpu]` on an operator impl implements it.
-#[diagnostic::on_unimplemented(
-    message = "this operator on `{Self}` cannot be used on the GPU",
-    note = "mark the operator's `impl` with `#[gpu]`, or bound a type parameter by `gpu_runtime::Number` or `gpu_runtime::Real`"
-)]
-pub trait Operator<Op, Rhs: ?Sized> {
-    fn callee() -> Option<Callee>;
-}
-
-impl<Op, L: Operand, R: Operand> Operator<Op, R> for L {
-    fn callee() -> Option<Callee> {
-        None
-    }
-}
-
-/// The GPU compares enums by their discriminants, as a derived comparison does. This checks that the enum's own does too.
-pub fn compare_discriminants<T, R: PartialEq>(
-    variants: &[(T, i128)],
-    own: fn(&T, &T) -> R,
-    derived: fn(&i128, &i128) -> R,
-) -> Option<Callee> {
-    let agrees = variants.iter().all(|(a, i)| variants.iter().all(|(b, j)| own(a, b) == derived(i, j)));
-    assert!(
-        agrees,
-        "`{}` has a comparison of its own, which the GPU cannot use: derive it",
-        std::any::type_name::<T>()
-    );
-    None
-}
-
-/// The first parameter of [`Operator`].
-pub mod operators {
-    macro_rules! tags {
-        ($($name:ident)*) => { $(pub enum $name {})* };
-    }
-    tags!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not Equal Order);
-    tags!(AddAssign SubAssign MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign);
-}
-
 impl Filling {
     pub fn of_type<T: Gpu + ?Sized>(_: Hole<T>) -> Filling {
         Filling::Type(T::describe())
@@ -194,10 +168,10 @@ impl Filling {
     pub fn of_constant<T: Gpu>(_: Hole<T>, value: T) -> Filling {
         let mut writer = Writer::new(None);
         value.send(&mut writer);
-        Filling::Constant(T::describe(), writer.bytes)
+        Filling::Constant { ty: T::describe(), bytes: writer.bytes, targets: writer.targets }
     }
 
-    pub fn of_call<R: Gpu, D: Describe>(_: Hole<Called<R, D>>) -> Filling {
+    pub fn of_call<R: Gpu, D: Describe, M>(_: Hole<Called<R, D, M>>) -> Filling {
         Filling::Call(Callee::of::<D>(), R::describe())
     }
 
@@ -206,78 +180,9 @@ impl Filling {
     }
 }
 
-/// Makes the code after it unreachable.
-pub fn diverge() -> ! {
-    unreachable!("the copy of a function that only rustc reads was run")
-}
-
-/// A value of the type in a hole.
-pub fn any<T>(_: Hole<T>) -> T {
-    diverge()
-}
-
+/// Describes a function of the prelude.
 #[inline(always)]
-pub fn tap<T>(_: Hole<T>, value: T) -> T {
-    value
-}
-
-#[allow(clippy::mut_from_ref)]
-pub fn tap_place<T: ?Sized>(_: Hole<T>, _: &T) -> &mut T {
-    diverge()
-}
-
-pub fn tap_call<R, D>(_: Hole<Called<R, D>>, _: Called<R, D>) -> R {
-    diverge()
-}
-
-/// Two functions have the same type only if they are the same function.
-pub fn same_function<F>(_: &F, _: &F) -> F {
-    diverge()
-}
-
-pub fn require_integer<T: Integer>(_: Hole<T>) {}
-
-pub fn require_number<T: Number>(_: Hole<T>) {}
-
-pub fn require_primitive<T: Primitive>(_: Hole<T>) {}
-
-pub fn require_reduce<Op, T: Reduce<Op>>(_: Hole<Op>, _: Hole<T>) {}
-
-pub fn require_slice<T: SliceLike + ?Sized>(_: Hole<T>) {}
-
-/// Each thread has its own copy of an array of floats that a loop accumulates into.
-pub fn require_tally<Op, A: Reduce<Op>, T: Primitive>(_: Hole<Op>, _: Hole<A>, _: Hole<T>) {
-    const {
-        assert!(
-            !T::FLOAT || size_of::<A>() <= 256 * size_of::<T>(),
-            "a `#[parallel]` loop can accumulate into at most 256 floats of a local array; mark the statement `#[atomic]`"
-        );
-    }
-}
-
-#[diagnostic::on_unimplemented(
-    message = "a `#[gpu]` function cannot iterate over `{Self}`",
-    note = "it can iterate over ranges, slices and arrays; write a range and its adaptors in the loop's header"
-)]
-pub trait SliceLike {}
-
-impl<T> SliceLike for [T] {}
-impl<T> SliceLike for crate::Array<T> {}
-impl<T, const N: usize> SliceLike for [T; N] {}
-impl<T: SliceLike + ?Sized> SliceLike for &T {}
-impl<T: SliceLike + ?Sized> SliceLike for &mut T {}
-
-pub fn require_order_free<T: Accumulates>(_: Hole<T>) {}
-
-/// Stands in for the companion of a function that lacks `#[gpu]`.
-#[diagnostic::on_unimplemented(
-    message = "this function is called on the GPU, but is not marked `#[gpu]`",
-    label = "add `#[gpu]` to its definition",
-    note = "if it is another crate's, write a `#[gpu]` function of your own that does the same"
-)]
-pub trait Marked {}
-
-/// What the stand-in returns, so that the missing attribute causes no further errors.
-pub fn unmarked<R>() -> Called<R, impl Describe> {
-    called(|_, _| false)
+pub fn describe_builtin(wanted: Option<&mut Option<Description>>, name: &'static str, kind: BuiltinKind) -> bool {
+    answer(wanted, || Description::Builtin(Builtin { name, kind }));
+    kind == BuiltinKind::Bulk
 }

@@ -5,13 +5,13 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 
 use crate::backend::{self, Backend, Choice, Target};
 use crate::device::cuda::Cuda;
-use crate::device::report::Outcome;
+use crate::device::report::MOST_LINES;
 use crate::device::{self, Device, Error, Kernel};
 use crate::holes::{Called, Callee, Describe, Hole, is_parallel};
 use crate::link::{self, Program};
 use crate::marshal::{Reader, Writer};
 use crate::slices::{Input, Output};
-use crate::value::{Element, Gpu};
+use crate::value::Gpu;
 
 /// Where one call goes.
 pub enum Route {
@@ -27,7 +27,7 @@ pub struct OnHost {
 
 #[inline(always)]
 #[track_caller]
-pub fn route<R, D: Describe>(function: Hole<Called<R, D>>) -> Route {
+pub fn route<R, D: Describe, M>(function: Hole<Called<R, D, M>>) -> Route {
     if is_parallel(function, 0) {
         route_parallel(Callee::of::<D>())
     } else {
@@ -112,12 +112,12 @@ impl Work {
 }
 
 impl Launch {
-    pub fn input<T: Element>(&mut self, slice: &(impl Input<T> + ?Sized)) {
+    pub fn input<T>(&mut self, slice: &(impl Input<T> + ?Sized)) {
         self.longest_slice = self.longest_slice.max(slice.element_count());
         slice.send_input(&mut self.writer);
     }
 
-    pub fn output<T: Element>(&mut self, slice: &mut (impl Output<T> + ?Sized)) {
+    pub fn output<T>(&mut self, slice: &mut (impl Output<T> + ?Sized)) {
         self.longest_slice = self.longest_slice.max(slice.element_count());
         slice.send_output(&mut self.writer);
     }
@@ -129,7 +129,7 @@ impl Launch {
     /// # Safety
     ///
     /// It must have been given the function's arguments, in order, and they must be live and unused since.
-    /// `R` must be the function's return type.
+    /// `R` must be the function's return type. Its description has required each slice's type to be an `Element`.
     #[track_caller]
     pub unsafe fn run<R: Gpu>(mut self, work: Option<Work>) -> R {
         let Loaded { program, kernel } = self.loaded;
@@ -140,10 +140,14 @@ impl Launch {
         let outcome = or_panic(unsafe { kernel.run(blocks, &self.writer.bytes) });
         // SAFETY: as the caller promises.
         or_panic(unsafe { self.writer.copy_back() });
-        match outcome {
+        outcome.lines.iter().for_each(|line| print!("{}", line.text(&program.sites)));
+        if outcome.lost_lines > 0 {
+            eprintln!("gpu-loops: {} more lines were not printed: one call can print {MOST_LINES}", outcome.lost_lines);
+        }
+        match outcome.result {
             // SAFETY: the kernel wrote a value of the function's return type.
-            Outcome::Returned(bytes) => R::receive(&mut unsafe { Reader::new(&bytes) }),
-            Outcome::Faulted(fault) => panic!("{}", fault.message(&program.sites)),
+            Ok(bytes) => R::receive(&mut unsafe { Reader::new(&bytes) }),
+            Err(fault) => panic!("{}", fault.with_place(&program.sites)),
         }
     }
 }

@@ -35,6 +35,11 @@ extern crate self as gpu_runtime;
 mod array;
 mod backend;
 #[doc(hidden)]
+mod collision;
+#[cfg(feature = "complex")]
+#[doc(hidden)]
+mod complex;
+#[doc(hidden)]
 mod cpu;
 mod device;
 #[doc(hidden)]
@@ -48,7 +53,11 @@ mod link;
 #[doc(hidden)]
 mod marshal;
 mod number;
+#[doc(hidden)]
+mod operator;
 mod slices;
+#[doc(hidden)]
+mod taps;
 #[doc(hidden)]
 mod template;
 #[cfg(feature = "testing")]
@@ -70,7 +79,8 @@ pub use crate::value::{Element, Gpu, Zeroable};
 /// What the macro's output uses. It changes with every release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::exact::exact;
+    pub use crate::collision::collision;
+    pub use crate::cpu::exact::{exact, wide};
     pub use crate::cpu::shared::{Shared, atomically};
     pub use crate::cpu::{items, reduce, run, run_nested};
     pub use crate::fault::Printable;
@@ -78,6 +88,8 @@ pub mod __private {
     pub use crate::launch::{Route, Work, route};
     pub use crate::marshal::{Reader, Writer};
     pub use crate::number::Integer;
+    pub use crate::operator::{Operator, compare_discriminants, operators};
+    pub use crate::taps::*;
     pub use crate::types::{Field, Type};
 
     pub mod template {
@@ -86,6 +98,9 @@ pub mod __private {
 
     /// A sibling, as `#[gpu]` makes for a method, of each method of the standard library that the prelude has.
     pub mod builtins {
+        #[cfg(feature = "complex")]
+        pub use crate::complex::ComplexSiblings;
+
         gpu_macros::builtin_siblings!();
     }
 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ptr;
 
 use crate::device::{Buffer, Device, Error};
-use crate::value::{Element, Gpu};
+use crate::value::Gpu;
 
 /// Bytes that may include padding, which Rust leaves uninitialised.
 pub type Bytes = [MaybeUninit<u8>];
@@ -20,10 +20,12 @@ pub(crate) fn bytes_of<T: ?Sized>(value: &T) -> &Bytes {
 
 /// Collects the arguments of one launch. The borrows that it is given must outlive it.
 pub struct Writer {
-    /// None while a constant is written, or when a kernel is only linked.
+    /// None while a constant is written.
     device: Option<&'static dyn Device>,
     pub(crate) bytes: Vec<MaybeUninit<u8>>,
     copies: Vec<DeviceCopy>,
+    /// What a constant's references refer to. The address of each is its position here.
+    pub(crate) targets: Vec<Vec<MaybeUninit<u8>>>,
 }
 
 /// Host data that is on the device for one launch.
@@ -40,11 +42,11 @@ enum CopyBack {
 
 impl Writer {
     pub(crate) fn new(device: Option<&'static dyn Device>) -> Writer {
-        Writer { device, bytes: Vec::with_capacity(256), copies: Vec::new() }
+        Writer { device, bytes: Vec::with_capacity(256), copies: Vec::new(), targets: Vec::new() }
     }
 
     pub(crate) fn device(&self) -> &'static dyn Device {
-        self.device.expect("a constant that holds a reference cannot be used on the GPU")
+        self.device.expect("an `Array` in a `static` cannot be used on the GPU: pass it as a parameter")
     }
 
     pub(crate) fn pad_to(&mut self, align: usize) {
@@ -76,12 +78,12 @@ impl Writer {
         self.plain(&[address, len as u64]);
     }
 
-    pub(crate) fn slice<T: Element>(&mut self, slice: &[T]) {
+    pub(crate) fn slice<T>(&mut self, slice: &[T]) {
         let address = self.upload(bytes_of(slice));
         self.resident(address, slice.len());
     }
 
-    pub(crate) fn slice_mut<T: Element>(&mut self, slice: &mut [T]) {
+    pub(crate) fn slice_mut<T>(&mut self, slice: &mut [T]) {
         self.slice(slice);
         self.copy_last_back(CopyBack::Slice(slice.as_mut_ptr().cast()));
     }
@@ -116,6 +118,10 @@ impl Writer {
     }
 
     fn upload(&mut self, bytes: &Bytes) -> u64 {
+        if self.device.is_none() {
+            self.targets.push(bytes.to_vec());
+            return self.targets.len() as u64 - 1;
+        }
         let buffer = Buffer::from_bytes(self.device(), bytes).unwrap_or_else(|error| panic!("{error}"));
         let address = buffer.address();
         self.copies.push(DeviceCopy { buffer, copy_back: None });

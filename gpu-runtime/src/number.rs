@@ -13,21 +13,23 @@ impl Operand for bool {}
 impl<T: Operand> Operand for &T {}
 impl<T: Operand> Operand for &mut T {}
 
-/// Names the unsigned integer of the same size.
+/// Names the integers of the same size.
 #[doc(hidden)]
 pub trait Bits: Sized {
     type Unsigned;
+    type Signed;
 }
 
 macro_rules! bits {
-    ($($unsigned:ty: $($ty:ty)*;)*) => {$($(
+    ($($unsigned:ty, $signed:ty: $($ty:ty)*;)*) => {$($(
         impl Bits for $ty {
             type Unsigned = $unsigned;
+            type Signed = $signed;
         }
     )*)*};
 }
 
-bits! { u8: u8 i8; u16: u16 i16; u32: u32 i32 f32; u64: u64 i64 f64; usize: usize isize; }
+bits! { u8, i8: u8 i8; u16, i16: u16 i16; u32, i32: u32 i32 f32; u64, i64: u64 i64 f64; usize, isize: usize isize; }
 
 /// A primitive integer or float.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a primitive number")]
@@ -82,12 +84,14 @@ pub trait Integer: Number + Ord {
 #[doc(hidden)]
 pub trait Accumulates {}
 
+#[diagnostic::do_not_recommend]
 impl Accumulates for bool {}
 
 macro_rules! numbers {
     ($($ty:ident)*: $lowest:ident $highest:ident) => {$(
         impl Operand for $ty {}
 
+        #[diagnostic::do_not_recommend]
         impl Number for $ty {
             const ZERO: Self = 0 as $ty;
             const ONE: Self = 1 as $ty;
@@ -101,8 +105,10 @@ macro_rules! integers {
     ($($ty:ident)*) => {
         numbers!($($ty)*: MIN MAX);
         $(
+            #[diagnostic::do_not_recommend]
             impl Accumulates for $ty {}
 
+            #[diagnostic::do_not_recommend]
             impl Integer for $ty {
                 #[inline]
                 fn wide(self) -> i128 {

@@ -5,12 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::marshal::Writer;
-use crate::value::Element;
 
 /// What a `&[T]` parameter takes: slices, fixed arrays, vectors, [`Array`](crate::Array)s and their views,
 /// and pointers to these.
 #[diagnostic::on_unimplemented(message = "expected a slice or `Array` of `{T}`, found `{Self}`")]
-pub trait Input<T: Element> {
+pub trait Input<T> {
     /// The elements, brought to the host if they are not there.
     fn on_host(&self) -> &[T];
 
@@ -27,7 +26,7 @@ pub trait Input<T: Element> {
 
 /// What a `&mut [T]` parameter takes.
 #[diagnostic::on_unimplemented(message = "expected a mutable slice or `Array` of `{T}`, found `{Self}`")]
-pub trait Output<T: Element>: Input<T> {
+pub trait Output<T>: Input<T> {
     /// The elements, brought to the host if they are not there.
     fn on_host_mut(&mut self) -> &mut [T];
 
@@ -39,14 +38,14 @@ pub trait Output<T: Element>: Input<T> {
 
 macro_rules! host_slices {
     ($([$($generics:tt)*] $ty:ty),*) => {$(
-        impl<T: Element, $($generics)*> Input<T> for $ty {
+        impl<T, $($generics)*> Input<T> for $ty {
             #[inline(always)]
             fn on_host(&self) -> &[T] {
                 self
             }
         }
 
-        impl<T: Element, $($generics)*> Output<T> for $ty {
+        impl<T, $($generics)*> Output<T> for $ty {
             #[inline(always)]
             fn on_host_mut(&mut self) -> &mut [T] {
                 self
@@ -59,7 +58,7 @@ host_slices!([] [T], [const N: usize] [T; N], [] Vec<T>);
 
 macro_rules! forward_input {
     ($($ty:ty $(where $bound:path)?),*) => {$(
-        impl<T: Element, S: Input<T> + ?Sized $(+ $bound)?> Input<T> for $ty {
+        impl<T, S: Input<T> + ?Sized $(+ $bound)?> Input<T> for $ty {
             #[inline(always)]
             fn on_host(&self) -> &[T] {
                 S::on_host(self)
@@ -80,7 +79,7 @@ forward_input!(&S, &mut S, Box<S>, Rc<S>, Arc<S>, Cow<'_, S> where ToOwned);
 
 macro_rules! forward_output {
     ($($ty:ty),*) => {$(
-        impl<T: Element, S: Output<T> + ?Sized> Output<T> for $ty {
+        impl<T, S: Output<T> + ?Sized> Output<T> for $ty {
             #[inline(always)]
             fn on_host_mut(&mut self) -> &mut [T] {
                 S::on_host_mut(self)

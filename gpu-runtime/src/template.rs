@@ -14,6 +14,7 @@ pub struct Template {
     pub file: &'static str,
     pub line: u32,
     pub checks_overflow: bool,
+    pub fast_math: bool,
     /// The parameters come first.
     pub variables: &'static [Variable],
     pub parameters: usize,
@@ -22,6 +23,8 @@ pub struct Template {
     pub sites: &'static [Site],
     /// Whether the function has a `#[parallel]` loop of its own.
     pub has_loops: bool,
+    /// Whether it has a `println!` of its own.
+    pub prints: bool,
     /// The body as one thread runs it.
     pub alone: Code,
     /// The body as a team runs it.
@@ -58,6 +61,7 @@ pub enum Piece {
     Compound(Operation, Expr, Expr),
     Return(Expr),
     Panic(usize, &'static [Expr]),
+    Print(usize, &'static [Expr]),
     /// The first code if any of the facts holds, else the second.
     When(&'static [Fact], Code, Code),
     /// Declares a variable of a team, which may have to live in memory that its members share.
@@ -82,6 +86,7 @@ pub enum Expr {
     Unit,
     /// A value that Rust has computed: its name, if it has one, and its hole.
     Constant(&'static str, usize),
+    /// `-2` names the second of a tuple's fields from its end.
     Field(&'static Expr, &'static str),
     /// With no site, the index is known to be in bounds.
     Index(&'static Expr, &'static Expr, Option<usize>),
@@ -98,6 +103,8 @@ pub enum Expr {
     /// A tuple, struct, array or `Some`: the hole of its type, and its fields.
     Build(usize, &'static [(&'static str, Expr)]),
     Repeat(usize, &'static Expr),
+    /// A tuple of two, with the type of the variable that it is given to.
+    Pair(&'static Expr, &'static Expr),
     Call(Call),
     /// A method's receiver, borrowed or copied as the callee in the hole takes it.
     Receiver(usize, &'static Expr),
@@ -105,8 +112,8 @@ pub enum Expr {
     Helper(&'static str, Gives, &'static [Expr]),
     /// A literal count, for a helper.
     Count(u64),
-    /// The C text of a member's position in a [`Piece::Deal`].
-    Position(&'static str),
+    /// C text: a member's position in a [`Piece::Deal`], or the name of a reduction's operator.
+    Verbatim(&'static str),
     /// The second, which is evaluated only if the first is not zero.
     ZeroUnless(&'static Expr, &'static Expr),
     /// The number that the prelude reports a fault at this site by.
@@ -258,5 +265,7 @@ pub struct Reduce {
 pub struct Accumulator {
     pub variable: usize,
     pub operator: Expr,
+    /// The operator is the user's, and takes an array as one value.
+    pub is_whole: bool,
     pub exists_if: &'static [Fact],
 }

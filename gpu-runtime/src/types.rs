@@ -51,11 +51,12 @@ pub struct Field {
 
 impl Scalar {
     pub const BOOL: Scalar = Scalar { name: "bool", kind: Kind::Bool, size: 1 };
+    pub const USIZE: Scalar = Scalar { name: "usize", kind: Kind::Unsigned, size: 8 };
 }
 
 impl Type {
     pub const BOOL: Type = Type::Scalar(Scalar::BOOL);
-    pub const USIZE: Type = Type::Scalar(Scalar { name: "usize", kind: Kind::Unsigned, size: 8 });
+    pub const USIZE: Type = Type::Scalar(Scalar::USIZE);
 
     /// The integer that holds a field-less enum.
     pub fn discriminant(size: usize, signed: bool) -> Type {

@@ -184,6 +184,7 @@ macro_rules! __record_value {
 macro_rules! scalars {
     ($($kind:ident: $($ty:ident $([$via:ty])?)*;)*) => {$($(
         // SAFETY: the prelude defines a type of this name with the same representation.
+        #[diagnostic::do_not_recommend]
         unsafe impl Gpu for $ty {
             __plain_value!(Type::Scalar(Scalar { name: stringify!($ty), kind: Kind::$kind, size: size_of::<$ty>() }));
 
@@ -192,8 +193,10 @@ macro_rules! scalars {
             }
         }
         // SAFETY: as above.
+        #[diagnostic::do_not_recommend]
         unsafe impl Element for $ty {}
         // SAFETY: zero bytes are 0, 0.0 or `false`.
+        #[diagnostic::do_not_recommend]
         unsafe impl Zeroable for $ty {}
     )*)*};
 }
@@ -209,12 +212,15 @@ macro_rules! tuples {
     ($(($($member:tt $variable:ident $ty:ident),*))*) => {$(
         // SAFETY: the description is made from the offsets that rustc chose, or lays out the fields as they are sent.
         #[allow(clippy::unused_unit)]
+        #[diagnostic::do_not_recommend]
         unsafe impl<$($ty: Gpu),*> Gpu for ($($ty,)*) {
             __record_value!("Tuple", ($($variable,)*), $([$member $variable concat!("_", $member), $ty])*);
         }
         // SAFETY: a tuple of plain types is plain.
+        #[diagnostic::do_not_recommend]
         unsafe impl<$($ty: Element),*> Element for ($($ty,)*) {}
         // SAFETY: each field may be zero.
+        #[diagnostic::do_not_recommend]
         unsafe impl<$($ty: Zeroable),*> Zeroable for ($($ty,)*) {}
     )*};
 }
@@ -232,6 +238,7 @@ tuples! {
 }
 
 // SAFETY: elements follow each other on the device as they do here.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Gpu, const N: usize> Gpu for [T; N] {
     const PLAIN: bool = T::PLAIN;
     const ALIGN: usize = T::ALIGN;
@@ -259,11 +266,14 @@ unsafe impl<T: Gpu, const N: usize> Gpu for [T; N] {
 }
 
 // SAFETY: an array of a plain type is plain.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
 // SAFETY: each element may be zero.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 
 // SAFETY: sent and read as the prelude's `Option` is laid out: the value, then a flag.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Gpu> Gpu for Option<T> {
     const PLAIN: bool = false;
     const ALIGN: usize = T::ALIGN;
@@ -294,6 +304,7 @@ unsafe impl<T: Gpu> Gpu for Option<T> {
 }
 
 // SAFETY: sent as the prelude's `Slice`.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Element> Gpu for [T] {
     const PLAIN: bool = false;
     const ALIGN: usize = 8;
@@ -320,6 +331,7 @@ unsafe impl<T: Element> Gpu for [T] {
 macro_rules! references {
     ($($mutable:literal: $ty:ty { $($special:tt)* })*) => {$(
         // SAFETY: sent as a slice, or as the address of a copy on the device.
+        #[diagnostic::do_not_recommend]
         unsafe impl<T: Gpu + ?Sized> Gpu for $ty {
             const PLAIN: bool = false;
             const ALIGN: usize = 8;

@@ -6,7 +6,7 @@ use super::polynomial::Polynomial;
 use crate::builtins;
 use crate::ir::effects::{How, field_path, own_writes};
 use crate::ir::update::Update;
-use crate::ir::{Expr, Kind, Stmt, VarId};
+use crate::ir::{Expr, Kind, Stmt, StmtKind, VarId};
 use crate::syntax::NodeId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +27,12 @@ pub struct Access<'a> {
     pub mode: Mode,
     /// The update whose place it is.
     pub update: Option<&'a Update>,
+    /// If the place is the receiver of `swap`, one of the two indices.
+    pub swapped: Option<&'a Expr>,
+    /// The call whose receiver or argument it is.
+    pub call: Option<NodeId>,
+    /// The tests on the way to it, each with its outcome.
+    pub guards: Vec<(&'a Expr, bool)>,
 }
 
 /// One selection from a container.
@@ -47,6 +53,10 @@ impl<'a> Access<'a> {
         projections(self.place).into_iter().find(|part| matches!(part.kind, Kind::Index(_) | Kind::Range { .. }))
     }
 
+    pub fn is_indexed(&self) -> bool {
+        self.first_index().is_some() || self.swapped.is_some()
+    }
+
     pub fn container_node(&self) -> NodeId {
         self.first_index().and_then(|index| index.operands[0].node).unwrap_or(self.node)
     }
@@ -57,7 +67,8 @@ impl<'a> Access<'a> {
             .into_iter()
             .skip_while(|part| !matches!(part.kind, Kind::Index(_) | Kind::Range { .. }))
             .peekable();
-        let mut steps = Vec::new();
+        let mut steps: Vec<_> =
+            self.swapped.iter().map(|index| Step::Index(forms.of(index).zip(Some(forms.take_conditions())))).collect();
         while let Some(part) = parts.next() {
             let mut chain = vec![part];
             while matches!(chain[chain.len() - 1].kind, Kind::Range { .. }) {
@@ -113,7 +124,12 @@ fn projections(place: &Expr) -> Vec<&Expr> {
 }
 
 /// Every access in `body` to a variable of the user's.
-pub fn accesses<'a>(body: &'a [Stmt], update: Option<&'a Update>, found: &mut Vec<Access<'a>>) {
+pub fn accesses<'a>(
+    body: &'a [Stmt],
+    update: Option<&'a Update>,
+    mut guards: Vec<(&'a Expr, bool)>,
+    found: &mut Vec<Access<'a>>,
+) {
     for statement in body {
         let update = update.or(statement.update.as_deref());
         let is_known_to_write = statement
@@ -138,15 +154,39 @@ pub fn accesses<'a>(body: &'a [Stmt], update: Option<&'a Update>, found: &mut Ve
             let place = parts.into_iter().take_while(|part| part.node.is_some()).last().unwrap_or(value.base());
             if let Some(node) = place.node {
                 let mode = if is_length && !field_path(value).1 { Mode::Length } else { mode_of(value) };
-                found.push(Access {
-                    place,
-                    node,
-                    root,
-                    mode,
-                    update: update.filter(|update| update.place_nodes.contains(&node)),
-                });
+                let update = update.filter(|update| update.place_nodes.contains(&node));
+                let call = statement
+                    .expressions()
+                    .into_iter()
+                    .find(|call| {
+                        call.effectful_call().is_some()
+                            && call.operands.iter().any(|operand| std::ptr::eq(operand, value))
+                    })
+                    .and_then(|call| call.node);
+                let access = Access { place, node, root, mode, update, call, swapped: None, guards: guards.clone() };
+                match statement.effectful_call() {
+                    Some((call, [receiver, a, b]))
+                        if call.is_method
+                            && call.name == "swap"
+                            && std::ptr::eq(receiver, value)
+                            && !field_path(value).1 =>
+                    {
+                        found.extend([a, b].map(|index| Access { swapped: Some(index), ..access.clone() }));
+                    }
+                    _ => found.push(access),
+                }
             }
         }
-        statement.blocks().into_iter().for_each(|inner| accesses(inner, update, found));
+        let StmtKind::If(test, then, otherwise) = &statement.kind else {
+            statement.blocks().into_iter().for_each(|inner| accesses(inner, update, guards.clone(), found));
+            continue;
+        };
+        for (branch, holds) in [(then, true), (otherwise, false)] {
+            accesses(branch, update, [&guards[..], &[(test, holds)]].concat(), found);
+        }
+        let skipping = [(then, true), (otherwise, false)]
+            .into_iter()
+            .filter(|(branch, _)| branch.last().is_some_and(Stmt::is_jump));
+        guards.extend(skipping.map(|(_, holds)| (test, !holds)));
     }
 }

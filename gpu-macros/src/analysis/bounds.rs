@@ -58,12 +58,7 @@ fn unguarded_indices<'a>(block: &'a [Stmt], forms: &Forms, found: &mut Vec<&'a E
     for statement in block {
         statement.expressions().into_iter().for_each(|value| collect(value, found));
         let is_guard = matches!(&statement.kind, StmtKind::If(test, ..) if forms.depends_on_position(test));
-        let skips_rest = |inner: &&Vec<Stmt>| {
-            matches!(
-                inner.last(),
-                Some(Stmt { kind: StmtKind::Continue(_) | StmtKind::Break(_) | StmtKind::Return(_), .. })
-            )
-        };
+        let skips_rest = |inner: &&Vec<Stmt>| inner.last().is_some_and(Stmt::is_jump);
         if !is_guard {
             statement.blocks().into_iter().for_each(|inner| unguarded_indices(inner, forms, found));
         } else if statement.blocks().iter().any(skips_rest) {

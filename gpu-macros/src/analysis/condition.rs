@@ -15,6 +15,7 @@ pub enum Condition {
     NotAbove(Polynomial, NodeId),
     Known(Polynomial),
     Is64Bit(NodeId),
+    IsUnsigned(NodeId),
 }
 
 impl Condition {
@@ -112,7 +113,11 @@ impl Condition {
             Condition::Any(parts) => parts.iter().any(Condition::is_evident),
             Condition::NonNegative(value) => value.sides().1.is_zero(),
             Condition::NonZero(value) => value.sides().1.is_zero() && value.constant_term() > 0,
-            Condition::NotBelow(..) | Condition::NotAbove(..) | Condition::Known(_) | Condition::Is64Bit(_) => true,
+            Condition::NotBelow(..)
+            | Condition::NotAbove(..)
+            | Condition::Known(_)
+            | Condition::Is64Bit(_)
+            | Condition::IsUnsigned(_) => true,
         }
     }
 
@@ -128,7 +133,7 @@ impl Condition {
                 .symbols()
                 .filter_map(|symbol| if let Symbol::Atom(atom) = symbol { Some(atom) } else { None })
                 .collect(),
-            Condition::Is64Bit(_) => Vec::new(),
+            Condition::Is64Bit(_) | Condition::IsUnsigned(_) => Vec::new(),
         }
     }
 
@@ -166,6 +171,7 @@ impl Condition {
             Condition::NotAbove(value, like) => {
                 [receiver(value), text(".not_above("), vec![Word::Type(*like)], text(")")].concat()
             }
+            Condition::IsUnsigned(like) => [vec![Word::Type(*like)], text(".is_unsigned()")].concat(),
             Condition::Is64Bit(like) => [vec![Word::Type(*like)], text(".is_64_bit()")].concat(),
         }
     }

@@ -18,12 +18,17 @@ pub(super) struct Conflict<'g> {
 
 const VOUCH: &str = "If you know that iterations never meet, write `#[parallel(unsafe(independent))]`";
 
+fn spelling(access: &Access, tree: &Tree) -> String {
+    let index = access.swapped.and_then(|index| index.node).map(|index| format!("[{}]", quoted(tree.node(index))));
+    quoted(tree.node(access.node)) + &index.unwrap_or_default()
+}
+
 pub(super) fn refuse(conflict: &Conflict, tree: &Tree, errors: &mut Errors) {
     let Conflict { write, other, .. } = conflict;
-    let [written, used] = [write, other].map(|access| quoted(tree.node(access.node)));
+    let [written, used] = [write, other].map(|access| spelling(access, tree));
     let verb = if conflict.other_manner.writes() { "write" } else { "read" };
-    let is_one_statement =
-        write.node == other.node || write.update.zip(other.update).is_some_and(|(a, b)| a.node == b.node);
+    let is_one_statement = write.node == other.node && written == used
+        || write.update.zip(other.update).is_some_and(|(a, b)| a.node == b.node);
     let problem = match is_one_statement {
         true => format!("several iterations of this `#[parallel]` loop can write `{written}`"),
         false => format!(
@@ -51,8 +56,8 @@ fn remedy(conflict: &Conflict, is_one_statement: bool) -> String {
         (Manner::Reduce(_), _) | (_, Manner::Reduce(_)) => {
             "a reduction has no value until the loop ends: use it after the loop, or remove `#[parallel]` if each step needs the one before"
         }
-        _ if conflict.write.first_index().is_none() && !conflict.write.place.is_projection() => {
-            "declare it inside the loop if each iteration needs its own; make it a reduction, such as `sum += x` or `m = m.max(x)`; or remove `#[parallel]`"
+        _ if !conflict.write.is_indexed() => {
+            "declare it inside the loop if each iteration needs its own; lend a call only the iteration's own part of it; make it a reduction, such as `sum += x`, `m = m.max(x)` or `#[parallel(reduce(..))]`; or remove `#[parallel]`"
         }
         _ if !conflict.is_affine => {
             return format!(
@@ -73,7 +78,7 @@ fn remedy(conflict: &Conflict, is_one_statement: bool) -> String {
 
 /// The panic of a loop whose run-time values let two accesses meet.
 pub(super) fn overlap(write: &Access, other: &Access, tree: &Tree) -> String {
-    let [written, used] = [write, other].map(|access| quoted(tree.node(access.node)));
+    let [written, used] = [write, other].map(|access| spelling(access, tree));
     let meeting = if written == used {
         format!("`{written}` can be the same element in two")
     } else {

@@ -7,9 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::condition::Condition;
 use super::polynomial::{Polynomial, Symbol};
-use super::space::{Counter, OWN, Space};
+use super::space::{Counter, Guard, OWN, Space};
 use crate::ir::effects::{How, Write, field_path, paths_overlap, writes};
-use crate::ir::{Expr, For, Helper, Kind, Stmt, StmtKind, VarId, Variable, statements};
+use crate::ir::{Custom, Expr, For, Function, Helper, Kind, Operation, Stmt, StmtKind, VarId, Variable, statements};
 use crate::syntax::NodeId;
 
 /// Larger constants are treated as unknowns, so that no product of factors overflows here.
@@ -21,6 +21,12 @@ pub enum Atom {
     Value(Expr),
     /// The number of iterations.
     Count,
+}
+
+impl Atom {
+    pub fn value<'e>(&'e self, count: &'e Expr) -> &'e Expr {
+        if let Atom::Value(value) = self { value } else { count }
+    }
 }
 
 /// What the forms are for, which decides what an atom may be.
@@ -35,14 +41,15 @@ pub enum Purpose {
 /// What is known of a whole function.
 pub struct Facts<'a> {
     pub variables: &'a [Variable],
+    pub customs: &'a [Custom],
     /// Of variables that never change.
     pub definitions: HashMap<VarId, &'a Expr>,
     loops: HashMap<VarId, &'a For>,
 }
 
 impl<'a> Facts<'a> {
-    pub fn new(variables: &'a [Variable], body: &'a [Stmt]) -> Facts<'a> {
-        let mut facts = Facts { variables, definitions: HashMap::new(), loops: HashMap::new() };
+    pub fn new(Function { variables, customs, body, .. }: &'a Function) -> Facts<'a> {
+        let mut facts = Facts { variables, customs, definitions: HashMap::new(), loops: HashMap::new() };
         for statement in statements(body) {
             if let StmtKind::Let(variable, Some(value)) = &statement.kind
                 && !variables[*variable].mutable
@@ -91,7 +98,7 @@ impl<'a> Forms<'a> {
         let least = forms.lower_limit(&counted.start);
         let greatest = forms.exact(&counted.end, true, false).map(|end| end - i128::from(!counted.inclusive));
         let greatest = greatest.or_else(|| Some(least.clone()? + forms.count() - 1));
-        forms.space.counters[0] = Counter { least, greatest };
+        forms.space.counters[0] = Counter { least, greatest, even: None };
         let conditions = std::mem::take(&mut forms.conditions);
         forms.known.insert(counted.counter, Some((OWN.into(), conditions)));
         forms
@@ -175,7 +182,9 @@ impl<'a> Forms<'a> {
 
     fn can_be_atom(&self, value: &Expr) -> bool {
         let is_allowed = |part: &Expr| match (self.purpose, &part.kind) {
-            (Purpose::Races, Kind::Var(variable)) => self.facts.variables[*variable].ident.is_some(),
+            (Purpose::Races, Kind::Var(variable)) => {
+                self.facts.variables[*variable].ident.is_some() && !self.facts.variables[*variable].is_shadowed
+            }
             (Purpose::Races, _) => true,
             (_, Kind::Call(call)) => matches!(&*call.name, "len" | "min" | "max"),
             (_, Kind::Index(_) | Kind::Element | Kind::Range { .. } | Kind::Unary(_) | Kind::Binary(_)) => false,
@@ -204,6 +213,20 @@ impl<'a> Forms<'a> {
             (Kind::Count(count), _) => Some(i128::from(*count).into()),
             (Kind::Var(variable), _) => self.of_variable(*variable),
             (Kind::Unary(operation), [operand]) if operation.symbol == "-" => Some(-self.of(operand)?),
+            (Kind::Binary(Operation { symbol: how @ ("%" | "&"), .. }), [left, right]) if !self.can_be_atom(value) => {
+                self.remainder(left, how, right)
+            }
+            (Kind::Call(call), [left, right])
+                if call.is_pure && call.name == "rem_euclid" && !self.can_be_atom(value) =>
+            {
+                self.assumed_integers.push(left.node?);
+                self.remainder(left, &call.name, right)
+            }
+            (Kind::Call(call), [operand])
+                if call.is_pure && matches!(&*call.name, "from" | "into") && self.depends_on_position(operand) =>
+            {
+                self.widened(operand)
+            }
             (Kind::Binary(operation), [left, right]) => match (operation.symbol, self.of(left)?, self.of(right)?) {
                 ("+", left, right) => Some(left + right),
                 ("-", left, right) => Some(left - right),
@@ -227,6 +250,68 @@ impl<'a> Forms<'a> {
             ),
             _ if matches!(&value.kind, Kind::Call(call) if call.name != "len") => None,
             _ => self.length(value.length_of()?),
+        }
+    }
+
+    /// A new counter for a remainder, or for the bits under a mask. It is the same as its dividend modulo 2, if that is kept.
+    fn remainder(&mut self, dividend: &Expr, how: &str, divisor: &Expr) -> Option<Polynomial> {
+        let is_mask = how == "&";
+        let greatest = Some(self.exact(divisor, true, true)?).filter(Polynomial::is_fixed)? - i128::from(!is_mask);
+        let form = self.of(dividend);
+        self.conditions.push(Condition::non_negative(greatest.clone() + i128::from(!is_mask)));
+        if how == "%" {
+            let is_natural = form.as_ref().and_then(|form| {
+                Some(Condition::all([
+                    self.space.test_extreme(form, false, Condition::non_negative),
+                    self.fits(dividend, form, false, true)?,
+                ]))
+            });
+            self.conditions.push(Condition::any([Condition::IsUnsigned(dividend.node?)].into_iter().chain(is_natural)));
+        }
+        let keeps_parity = greatest.as_constant().is_some_and(|greatest| greatest % 2 == 1);
+        let remainder = self.space.add(Counter { least: Some(0.into()), greatest: Some(greatest), even: None });
+        self.know_even(form.filter(|_| keeps_parity).map(|form| remainder.clone() - form));
+        Some(remainder)
+    }
+
+    /// Notes something that is even, and that has the newest counter in it.
+    fn know_even(&mut self, even: Option<Polynomial>) {
+        self.space.counters.last_mut().expect("there is always a counter").even = even;
+    }
+
+    /// What a test says of the loop's variables, where it has this outcome.
+    pub fn guards(&mut self, test: &Expr, holds: bool, found: &mut Vec<Guard>) {
+        match (&test.kind, &test.operands[..]) {
+            (Kind::Not | Kind::Unary(_), [inner]) => self.guards(inner, !holds, found),
+            (Kind::Var(variable), _) if let Some(definition) = self.definition(*variable) => {
+                self.guards(definition, holds, found)
+            }
+            (Kind::Test(symbol), both) if *symbol == if holds { "&&" } else { "||" } => {
+                both.iter().for_each(|part| self.guards(part, holds, found))
+            }
+            (Kind::Call(call), [number, divisor]) if call.is_pure && call.name == "is_multiple_of" && holds => {
+                found.extend(self.remainder(number, &call.name, divisor).map(Guard::Zero));
+            }
+            (Kind::Binary(Operation { symbol, .. }), [left, right]) if self.depends_on_position(test) => {
+                let before = self.conditions.len();
+                let margin =
+                    self.exact(left, true, true).zip(self.exact(right, true, true)).map(|(left, right)| left - right);
+                let guard = margin.filter(|margin| !margin.is_fixed()).and_then(|margin| match (*symbol, holds) {
+                    (">=", true) | ("<", false) => Some(Guard::NonNegative(margin)),
+                    (">", true) | ("<=", false) => Some(Guard::NonNegative(margin - 1)),
+                    ("<=", true) | (">", false) => Some(Guard::NonNegative(-margin)),
+                    ("<", true) | (">=", false) => Some(Guard::NonNegative(-margin - 1)),
+                    ("==", true) | ("!=", false) => Some(Guard::Zero(margin)),
+                    ("!=", true) | ("==", false) => Some(Guard::NonZero(margin)),
+                    _ => None,
+                });
+                // A test whose operands may have wrapped says nothing.
+                match guard.filter(|_| !self.conditions[before..].contains(&Condition::FALSE)) {
+                    Some(guard) => found.push(guard),
+                    None => self.conditions.truncate(before),
+                }
+            }
+            _ => {}
         }
     }
 
@@ -302,7 +387,13 @@ impl<'a> Forms<'a> {
             (Kind::Helper(Helper::Nth { inclusive }), [start, offset, end @ ..])
                 if !offset.variables().any(|used| used == self.counted.counter) =>
             {
-                Some(self.between(start, end.first(), *inclusive))
+                let is_even = |step: &Expr| matches!(&step.kind, Kind::Literal(digits, _) if digits.ends_with(['0', '2', '4', '6', '8']));
+                let takes_even_steps =
+                    matches!(offset.kind, Kind::Binary(Operation { symbol: "*", .. })) && is_even(&offset.operands[1]);
+                let (first, item) =
+                    (takes_even_steps.then(|| self.of(start)).flatten(), self.between(start, end.first(), *inclusive));
+                self.know_even(first.map(|first| item.clone() - first));
+                Some(item)
             }
             _ if self.counted.end.as_var() == Some(variable) && matches!(self.counted.start.kind, Kind::Count(0)) => {
                 self.of(definition).or_else(|| Some(self.count()))
@@ -322,9 +413,10 @@ impl<'a> Forms<'a> {
         match (least, greatest) {
             // A window that slides is its start plus an offset, which shows its stride.
             (Some(least), Some(greatest)) if (greatest.clone() - least.clone()).is_fixed() && !least.is_fixed() => {
-                least.clone() + self.space.add(Counter { least: Some(0.into()), greatest: Some(greatest - least) })
+                least.clone()
+                    + self.space.add(Counter { least: Some(0.into()), greatest: Some(greatest - least), even: None })
             }
-            (least, greatest) => self.space.add(Counter { least, greatest }),
+            (least, greatest) => self.space.add(Counter { least, greatest, even: None }),
         }
     }
 

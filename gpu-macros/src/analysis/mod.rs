@@ -8,6 +8,7 @@ pub mod condition;
 mod explanation;
 pub mod form;
 pub mod homes;
+mod independence;
 pub mod nest;
 pub mod polynomial;
 mod races;
@@ -19,6 +20,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::condition::Condition;
 use self::form::{Atom, Facts};
+pub use self::independence::Collision;
 use crate::errors::Errors;
 use crate::ir::update::{Operator, Update};
 use crate::ir::{Expr, SiteId, Stmt, VarId};
@@ -41,6 +43,8 @@ pub struct LoopPlan {
     pub atoms: Vec<Atom>,
     pub checks: Vec<Check>,
     pub requirements: Vec<Requirement>,
+    /// Calls that must only read what all iterations give them: an argument, or else the receiver.
+    pub shared_arguments: Vec<(NodeId, Option<NodeId>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,6 +113,7 @@ pub struct Check {
     /// The access to panic at.
     pub node: NodeId,
     pub message: String,
+    pub collision: Option<Collision>,
 }
 
 /// A bound on the types of some nodes, as for [`crate::ir::holes::Requirement`].

@@ -4,6 +4,7 @@ use super::access::{Access, Mode, Step, accesses};
 use super::condition::Condition;
 use super::explanation::{self, Conflict};
 use super::form::{Facts, Forms, Purpose};
+use super::independence::{self, Collision};
 use super::{Check, Container, Inherited, LoopPlan, Reduction, Requirement, Role, Use, UseKind};
 use crate::errors::Errors;
 use crate::ir::effects::{paths_overlap, writes};
@@ -38,7 +39,7 @@ struct Prover<'a> {
     facts: &'a Facts<'a>,
     forms: Forms<'a>,
     tree: &'a Tree<'a>,
-    is_vouched_for: bool,
+    parallel: Parallel,
     inherited: &'a Inherited,
     plan: LoopPlan,
 }
@@ -53,7 +54,7 @@ pub(super) fn plan_loop(
 ) -> LoopPlan {
     let forms = Forms::new(facts, counted, Purpose::Races);
     let mut found = Vec::new();
-    accesses(&counted.body, None, &mut found);
+    accesses(&counted.body, None, Vec::new(), &mut found);
     // What the header iterates over is dealt out by construction, and an enclosing loop's accumulator is each thread's own.
     let is_accumulated = |access: &Access| {
         matches!(access.update.and_then(|update| inherited.roles.get(&update.node)), Some(Role::Reduce(_)))
@@ -74,14 +75,7 @@ pub(super) fn plan_loop(
         }
     }
 
-    let mut prover = Prover {
-        facts,
-        forms,
-        tree,
-        is_vouched_for: parallel.options.independent,
-        inherited,
-        plan: LoopPlan::default(),
-    };
+    let mut prover = Prover { facts, forms, tree, parallel, inherited, plan: LoopPlan::default() };
     let mut read_only = Vec::new();
     for group in &groups {
         let enclosing = groups
@@ -180,6 +174,9 @@ impl<'a> Prover<'a> {
         match (access.update, access.mode) {
             (Some(update), _) if self.is_atomic(update) => Manner::Atomic,
             (Some(update), _) => match update.reduction() {
+                Some(Operator::Custom(index)) if self.facts.customs[index].parallel != Some(self.parallel.node) => {
+                    Manner::Write
+                }
                 Some(operator) if self.forms.is_fixed_place(access.place) => Manner::Reduce(operator),
                 _ => Manner::Write,
             },
@@ -204,7 +201,10 @@ impl<'a> Prover<'a> {
                     && a.value.same_as(&b.value)
             }
         };
-        let captures = |update: &Update| update.atomic.as_ref().is_some_and(|atomic| atomic.capture.is_some());
+        let captures = |update: &Update| {
+            matches!(update.operator, Operator::Custom(_))
+                || update.atomic.as_ref().is_some_and(|atomic| atomic.capture.is_some())
+        };
         if !updates.iter().all(|update| agree(updates[0], update) && !captures(update)) {
             return None;
         }
@@ -238,15 +238,19 @@ impl<'a> Prover<'a> {
         for (a, b) in pairs.filter(|&(a, b)| !manners[b].writes() || a <= b) {
             let has_reduction = [a, b].iter().any(|&side| matches!(manners[side], Manner::Reduce(_)));
             let needs_proof = match (manners[a], manners[b]) {
-                (_, Manner::Length) => group[a].first_index().is_none(),
+                (_, Manner::Length) => !group[a].is_indexed(),
                 (Manner::Atomic, Manner::Atomic) => false,
                 (Manner::Reduce(first), Manner::Reduce(second)) => !first.commutes_with(second),
-                _ => has_reduction || !self.is_vouched_for,
+                _ => has_reduction || !self.parallel.options.independent,
             };
             if !needs_proof {
                 continue;
             }
-            let (distinct, exact) = self.distinct(&steps[a], &steps[b]);
+            let (distinct, exact) = independence::distinct(
+                &mut self.forms,
+                [(&group[a], &steps[a]), (&group[b], &steps[b])],
+                has_reduction,
+            );
             if distinct == Condition::FALSE {
                 let is_affine = !steps[a].iter().chain(&steps[b]).any(|step| matches!(step, Step::Index(None)));
                 return Err(Conflict {
@@ -262,6 +266,7 @@ impl<'a> Prover<'a> {
                 // An accumulator hides a reduction's place even from its own iteration.
                 let trivial = Condition::non_negative(-self.forms.count() + i128::from(!has_reduction));
                 let message = explanation::overlap(&group[a], &group[b], self.tree);
+                let is_evident = distinct.is_evident();
                 let is_one_dimensional = [a, b]
                     .iter()
                     .all(|&side| steps[side].iter().filter(|step| matches!(step, Step::Index(_))).count() == 1);
@@ -271,38 +276,13 @@ impl<'a> Prover<'a> {
                     trivial,
                     empty: Condition::non_negative(-self.forms.count()),
                     is_one_dimensional,
+                    collision: Collision::of(&self.forms.space, &steps[a], &steps[b]).filter(|_| !is_evident),
                     node: group[a].node,
                     message,
                 });
             }
         }
         Ok(Verdict { manners, checks })
-    }
-
-    /// When two paths into a container lead to different places in different iterations, and when their forms are exact.
-    fn distinct(&self, first: &[Step], second: &[Step]) -> (Condition, Condition) {
-        let mut proofs = Vec::new();
-        for pair in first.iter().zip(second) {
-            match pair {
-                (Step::Field(a), Step::Field(b)) if a != b => return (Condition::TRUE, Condition::TRUE),
-                (Step::Index(Some((a, a_is_exact))), Step::Index(Some((b, b_is_exact)))) => {
-                    let (distinct, exact) =
-                        (self.forms.space.distinct(a, b), Condition::all([a_is_exact.clone(), b_is_exact.clone()]));
-                    // A proof with no condition has not used the loop's limits.
-                    let needs_nothing = distinct == Condition::TRUE && exact == self.forms.own_conditions();
-                    proofs.push((distinct, if needs_nothing { Condition::TRUE } else { exact }));
-                }
-                _ => {}
-            }
-        }
-        proofs.retain(|(distinct, exact)| *distinct != Condition::FALSE && *exact != Condition::FALSE);
-        match proofs.iter().position(|(distinct, _)| distinct.is_evident()) {
-            Some(evident) => proofs.swap_remove(evident),
-            None => {
-                let (distinct, exact): (Vec<_>, Vec<_>) = proofs.into_iter().unzip();
-                (Condition::any(distinct), Condition::all(exact))
-            }
-        }
     }
 
     fn record(&mut self, group: &[Access], verdict: Verdict) {
@@ -316,6 +296,12 @@ impl<'a> Prover<'a> {
                 (Manner::Read, _) => UseKind::Read,
                 _ => UseKind::Write,
             };
+            // Only rustc knows whether a callee takes these as `&mut`.
+            let may_be_changed = access.mode == Mode::MaybeWrite
+                || self.facts.variables[access.root].form == Form::MutableReference && !access.place.is_projection();
+            if let Some(call) = access.call.filter(|_| kind == UseKind::Read && may_be_changed) {
+                self.plan.shared_arguments.push((call, (access.mode != Mode::MaybeWrite).then_some(access.node)));
+            }
             if kind == UseKind::Write {
                 self.plan.stored.insert(access.root);
             }
@@ -326,7 +312,10 @@ impl<'a> Prover<'a> {
                 kind,
             });
         }
-        let (is_indexed, is_field) = (uses.iter().any(|used| used.index.is_some()), !group[0].container().is_empty());
+        // A closure's accesses are found once for each call.
+        uses.sort_by_key(|used| (used.node, used.kind == UseKind::Read));
+        uses.dedup_by_key(|used| used.node);
+        let (is_indexed, is_field) = (group.iter().any(Access::is_indexed), !group[0].container().is_empty());
         self.plan.containers.push(Container { node: group[0].container_node(), is_indexed, is_field, uses });
         self.plan.checks.extend(verdict.checks);
     }
@@ -351,7 +340,9 @@ impl<'a> Prover<'a> {
             .unwrap_or_else(|| {
                 let (function, nodes) =
                     if is_tally { ("require_tally", vec![node, access.node]) } else { ("require_reduce", vec![node]) };
-                self.plan.requirements.push(Requirement { function, operator: Some(operator), nodes });
+                if !matches!(operator, Operator::Custom(_)) {
+                    self.plan.requirements.push(Requirement { function, operator: Some(operator), nodes });
+                }
                 reductions.push(Reduction {
                     operator,
                     place: place.clone(),
@@ -362,7 +353,9 @@ impl<'a> Prover<'a> {
                 });
                 reductions.len() - 1
             });
-        reductions[index].nodes.push(node);
+        if !reductions[index].nodes.contains(&node) {
+            reductions[index].nodes.push(node);
+        }
         if self.plan.roles.insert(update.node, Role::Reduce(index)).is_none() {
             reductions[index].updates.push(update.clone());
         }

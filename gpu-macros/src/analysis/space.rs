@@ -1,19 +1,33 @@
 //! The iterations of a loop nest, and proofs about the indices that they compute.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::condition::Condition;
-use super::polynomial::{Polynomial, Symbol};
+use super::polynomial::{Monomial, Polynomial, Symbol};
 
 /// The least and greatest value of a loop's variable, where they are known. They may depend on earlier counters.
 #[derive(Clone, Debug, Default)]
 pub struct Counter {
     pub least: Option<Polynomial>,
     pub greatest: Option<Polynomial>,
+    /// Something that is even, and that has this counter in it.
+    pub even: Option<Polynomial>,
 }
 
 /// The first counter is that of the loop under analysis. The others belong to loops and sub-slices inside it.
 #[derive(Clone, Debug, Default)]
 pub struct Space {
     pub counters: Vec<Counter>,
+    /// What the tests around the two accesses say, in the first iteration and in the other.
+    guards: Vec<Guard>,
+}
+
+/// What is known where an access is made.
+#[derive(Clone, Debug)]
+pub enum Guard {
+    NonNegative(Polynomial),
+    NonZero(Polynomial),
+    Zero(Polynomial),
 }
 
 pub const OWN: Symbol = Symbol::Counter { id: 0, other: false };
@@ -25,8 +39,74 @@ impl Space {
         Symbol::Counter { id: self.counters.len() - 1, other: false }.into()
     }
 
-    fn limit(&self, counter: Symbol, greatest: bool) -> Option<Polynomial> {
+    /// The same space, for two accesses that are made under these guards.
+    pub fn guarded(&self, first: &[Guard], second: &[Guard]) -> Space {
+        let other = second.iter().map(|guard| match guard {
+            Guard::NonNegative(value) => Guard::NonNegative(value.in_other_iteration()),
+            Guard::NonZero(value) => Guard::NonZero(value.in_other_iteration()),
+            Guard::Zero(value) => Guard::Zero(value.in_other_iteration()),
+        });
+        Space { counters: self.counters.clone(), guards: first.iter().cloned().chain(other).collect() }
+    }
+
+    /// Whether the guards let only one iteration make the accesses, as `if i == 0` does.
+    pub fn has_one_iteration(&self) -> bool {
+        let zeros =
+            || self.guards.iter().filter_map(|guard| if let Guard::Zero(value) = guard { Some(value) } else { None });
+        zeros().any(|first| zeros().any(|second| is_step(&(first.clone() - second.clone()))))
+    }
+
+    /// When the indices cannot all be equal because some sum of them would be both odd and even, as in a red-black sweep.
+    pub fn distinct_by_parity(&self, pairs: &[(&Polynomial, &Polynomial)]) -> Condition {
+        let (mut conditions, mut even) = (Vec::new(), Vec::new());
+        for (first, second) in pairs {
+            let difference = (*first).clone() - second.in_other_iteration();
+            conditions.push(self.never_wraps(&difference));
+            self.digits(difference, &mut conditions, &mut even);
+        }
+        let known = self.counters.iter().filter_map(|counter| counter.even.as_ref());
+        even.extend(known.flat_map(|value| [value.clone(), value.in_other_iteration()]));
+        even.extend(self.guards.iter().filter_map(|guard| match guard {
+            Guard::Zero(value) => Some(value.clone()),
+            // What takes only the values 0 and 1, or 0 and -1, is odd unless it is 0.
+            Guard::NonZero(value) => {
+                let within_one = |sign: i128| {
+                    self.test_extreme(&(value * &sign.into()), true, |greatest| Condition::non_negative(-greatest + 1))
+                };
+                (within_one(1) == Condition::TRUE && within_one(-1) == Condition::TRUE).then(|| value.clone() + 1)
+            }
+            Guard::NonNegative(_) => None,
+        }));
+        if implies_one_is_even(&even) { Condition::all(conditions) } else { Condition::FALSE }
+    }
+
+    /// Splits a value that is zero into digits that are zero, if the conditions hold.
+    fn digits(&self, value: Polynomial, conditions: &mut Vec<Condition>, digits: &mut Vec<Polynomial>) {
+        let splits = radices(&value).into_iter().flat_map(|radix| self.splits(&value, &radix));
+        match splits.min_by_key(|split| !split.is_small.is_evident()) {
+            Some(Split { high, low, is_small }) => {
+                conditions.push(is_small);
+                [high, low].into_iter().for_each(|digit| self.digits(digit, conditions, digits));
+            }
+            None => digits.push(value),
+        }
+    }
+
+    fn never_wraps(&self, value: &Polynomial) -> Condition {
+        Condition::all([false, true].map(|greatest| self.test_extreme(value, greatest, Condition::known)))
+    }
+
+    pub fn limit(&self, counter: Symbol, greatest: bool) -> Option<Polynomial> {
         let Symbol::Counter { id, other } = counter else { unreachable!("only counters have limits") };
+        let guarded = self.guards.iter().find_map(|guard| {
+            let Guard::NonNegative(margin) = guard else { return None };
+            let is_limit = margin.counters().last() == Some(&counter)
+                && margin.coefficient(counter).as_constant() == Some(if greatest { -1 } else { 1 });
+            is_limit.then(|| if greatest { margin.clone() + counter } else { -margin.clone() + counter })
+        });
+        if guarded.is_some() {
+            return guarded;
+        }
         let limit = if greatest { &self.counters[id].greatest } else { &self.counters[id].least };
         limit.as_ref().map(|limit| if other { limit.in_other_iteration() } else { limit.clone() })
     }
@@ -65,12 +145,10 @@ impl Space {
     /// When an index `first` in one iteration differs from `second` in every other, even if both are computed modulo 2^64.
     pub fn distinct(&self, first: &Polynomial, second: &Polynomial) -> Condition {
         let difference = first.clone() - second.in_other_iteration();
-        let apart = Polynomial::from(OWN) - OTHER;
-        if difference == apart || difference == -apart {
+        if is_step(&difference) {
             return Condition::TRUE;
         }
-        let never_wraps = [false, true].map(|greatest| self.test_extreme(&difference, greatest, Condition::known));
-        let proof = Condition::all([self.never_zero(&difference)].into_iter().chain(never_wraps));
+        let proof = Condition::all([self.never_zero(&difference), self.never_wraps(&difference)]);
         if proof == Condition::FALSE || proof.is_evident() {
             return proof;
         }
@@ -82,7 +160,11 @@ impl Space {
     /// When `value` is not zero, given that the two iterations are different ones.
     fn never_zero(&self, value: &Polynomial) -> Condition {
         let stride = value.coefficient(OWN);
-        if value.is_fixed() {
+        let is_value =
+            |guard: &Guard| matches!(guard, Guard::NonZero(known) if known == value || -known.clone() == *value);
+        if self.guards.iter().any(is_value) {
+            return Condition::TRUE;
+        } else if value.is_fixed() {
             return Condition::non_zero(value.clone());
         } else if *value == &stride * &(Polynomial::from(OWN) - OTHER) {
             return Condition::non_zero(stride);
@@ -92,7 +174,7 @@ impl Space {
         let mut proofs = vec![self.one_sided(value), self.without_offset(value)];
         for radix in radices(value) {
             if !proofs.iter().any(Condition::is_evident) {
-                proofs.extend(self.by_digits(value, &radix));
+                proofs.extend(self.splits(value, &radix).into_iter().map(|split| self.by_digits(split)));
             }
         }
         proofs.iter().find(|proof| proof.is_evident()).cloned().unwrap_or_else(|| Condition::any(proofs))
@@ -126,7 +208,8 @@ impl Space {
             counters.iter().flat_map(|&counter| [self.limit(counter, false), self.limit(counter, true)]).flatten();
         let shape: Vec<_> =
             limits.flat_map(|limit| limit.symbols().collect::<Vec<_>>()).chain(moving.symbols()).collect();
-        if offset.as_constant().is_some() || offset.symbols().any(|atom| shape.contains(&atom)) {
+        // An offset that is made of the loop's own sizes is not zero in any loop that matters.
+        if offset.symbols().all(|atom| shape.contains(&atom)) {
             return Condition::FALSE;
         }
         Condition::all([
@@ -136,8 +219,8 @@ impl Space {
         ])
     }
 
-    /// Writes `value` as `high * radix + low`. If `low` is smaller than the radix, the sum is zero only if both are.
-    fn by_digits(&self, value: &Polynomial, radix: &Polynomial) -> Vec<Condition> {
+    /// The ways to write `value` as `high * radix + low` in which `low` may be smaller than the radix.
+    fn splits(&self, value: &Polynomial, radix: &Polynomial) -> Vec<Split> {
         let mut moving = Polynomial::default();
         for counter in value.counters() {
             let (quotient, remainder) = value.coefficient(counter).divide(radix);
@@ -147,33 +230,68 @@ impl Space {
         }
         let mut highs = vec![moving.clone() + value.fixed_part().divide(radix).0, moving];
         highs.dedup();
-        let proof = |high: Polynomial| {
-            let low = value.clone() - &high * radix;
-            let has_room = |room: Polynomial| match radix.as_constant() {
-                Some(_) if !room.sides().0.is_zero() => Condition::non_negative(room),
-                _ => in_the_long_run(room),
-            };
-            let small = [low.clone(), -low.clone()]
-                .map(|low| self.test_extreme(&low, true, |greatest| has_room(radix.clone() - greatest - 1)));
-            let small = Condition::all(small);
-            if small == Condition::FALSE {
-                return small;
-            }
-            // The last two tell the triangles of a matrix apart.
-            let digits = [self.never_zero(&high), self.never_zero(&low)];
-            let mixed = [high.clone() - low.clone(), high + low].map(|mixed| self.one_sided(&mixed));
-            Condition::all([
-                small,
-                Condition::any(digits.into_iter().chain(mixed.into_iter().filter(Condition::is_evident))),
-            ])
+        let has_room = |room: Polynomial| match radix.as_constant() {
+            Some(_) if !room.sides().0.is_zero() => Condition::non_negative(room),
+            _ => in_the_long_run(room),
         };
-        highs.into_iter().map(proof).collect()
+        let split = |high: Polynomial| {
+            let low = value.clone() - &high * radix;
+            let sides = [low.clone(), -low.clone()]
+                .map(|low| self.test_extreme(&low, true, |greatest| has_room(radix.clone() - greatest - 1)));
+            Split { high, low, is_small: Condition::all(sides) }
+        };
+        highs.into_iter().map(split).filter(|split| split.is_small != Condition::FALSE).collect()
     }
+
+    fn by_digits(&self, Split { high, low, is_small }: Split) -> Condition {
+        let digits = [self.never_zero(&high), self.never_zero(&low)];
+        // These tell the triangles of a matrix apart.
+        let mixed = [high.clone() - low.clone(), high + low].map(|mixed| self.one_sided(&mixed));
+        Condition::all([
+            is_small,
+            Condition::any(digits.into_iter().chain(mixed.into_iter().filter(Condition::is_evident))),
+        ])
+    }
+}
+
+/// A value as `high * radix + low`. If `low` is smaller than the radix, the value is zero only if both are.
+struct Split {
+    high: Polynomial,
+    low: Polynomial,
+    is_small: Condition,
+}
+
+/// Whether it is the distance between the two iterations.
+fn is_step(value: &Polynomial) -> bool {
+    let apart = Polynomial::from(OWN) - OTHER;
+    *value == apart || *value == -apart
+}
+
+/// Gaussian elimination modulo 2, in which each product of symbols is an unknown.
+fn implies_one_is_even(even: &[Polynomial]) -> bool {
+    let mut pivots = BTreeMap::<Monomial, BTreeSet<Monomial>>::new();
+    for value in even {
+        let mut row: BTreeSet<_> =
+            value.terms().filter(|(_, factor)| factor % 2 != 0).map(|(monomial, _)| monomial.clone()).collect();
+        while let Some(pivot) = row.last().and_then(|last| pivots.get(last)) {
+            row = &row ^ pivot;
+        }
+        pivots.extend(row.last().cloned().map(|last| (last, row.clone())));
+    }
+    pivots.contains_key(&Monomial::new())
 }
 
 /// That `value` is not negative, unless it is bound to be once its atoms are large.
 fn in_the_long_run(value: Polynomial) -> Condition {
-    if value.eventual_sign() == Some(-1) { Condition::FALSE } else { Condition::non_negative(value) }
+    let (gains, losses) = value.sides();
+    let is_outgrown = |gain: &Monomial| {
+        losses.terms().any(|(loss, _)| loss.len() > gain.len() && gain.iter().all(|atom| loss.contains(atom)))
+    };
+    if !losses.is_zero() && gains.terms().all(|(gain, _)| is_outgrown(gain)) {
+        Condition::FALSE
+    } else {
+        Condition::non_negative(value)
+    }
 }
 
 /// Whether all terms but the constant have a common factor that the constant lacks.

@@ -64,6 +64,8 @@ impl Emitter<'_> {
                     (call.hole, call.site, format_ident!("{}", if call.is_pure { "Pure" } else { mode }));
                 quote!(E::Call(Call { hole: #hole, site: #site, arguments: &[#(#operands),*], mode: CallMode::#mode }))
             }
+            Kind::Pair => quote!(E::Pair(&#first, &#second)),
+            Kind::Verbatim(text) => quote!(E::Verbatim(#text)),
             Kind::Receiver(hole) => quote!(E::Receiver(#hole, &#first)),
             Kind::Helper(helper) => helper_call(*helper, &operands),
             Kind::Site(site) => quote!(E::Site(#site)),
@@ -83,7 +85,7 @@ impl Emitter<'_> {
                 Word::Text(text) => code.text(text),
                 Word::Number(number) => code.text(format!("rs::exact({number})")),
                 Word::Atom(atom) => {
-                    let value = self.value(if let Atom::Value(value) = &atoms[atom] { value } else { count });
+                    let value = self.value(atoms[atom].value(count));
                     code.expr(quote!(E::Helper("exact", Gives::Usize, &[#value])))
                 }
                 Word::Type(node) => {

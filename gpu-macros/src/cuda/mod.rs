@@ -56,8 +56,17 @@ struct Active<'a> {
     plans: Vec<&'a LoopPlan>,
     /// Variables from here on are declared inside it.
     first_inside: VarId,
-    /// For each reduction of the first plan, its accumulator, and perhaps a flag that says that it was updated.
-    accumulators: Vec<(VarId, Option<VarId>)>,
+    /// For each reduction of the first plan.
+    accumulators: Vec<Accumulator>,
+}
+
+#[derive(Clone)]
+struct Accumulator {
+    variable: VarId,
+    /// Says that it was updated, if its place may not exist otherwise.
+    flag: Option<VarId>,
+    /// The prelude's operator.
+    operator: ir::Expr,
 }
 
 struct Jump {
@@ -69,7 +78,16 @@ struct Jump {
 }
 
 /// An expression of the runtime's type `&'static Template`.
-pub fn template(function: &Function, holes: &mut Holes, facts: &Facts, plan: &Plan, tree: &Tree) -> TokenStream {
+pub fn template(
+    function: &Function,
+    holes: &mut Holes,
+    facts: &Facts,
+    plan: &Plan,
+    tree: &Tree,
+    fast_math: bool,
+) -> TokenStream {
+    let prints =
+        ir::statements(&function.body).iter().any(|statement| matches!(statement.kind, ir::StmtKind::Print(..)));
     let (active, jumps, replaced, flipped, unchecked, in_checked_copy, declared_outside) = Default::default();
     let (variables, sites, names) = (function.variables.clone(), function.sites.clone(), function.names.clone());
     let candidates = shared_candidates(&variables, &function.body, plan);
@@ -123,7 +141,9 @@ pub fn template(function: &Function, holes: &mut Holes, facts: &Facts, plan: &Pl
             parameters: #parameters,
             result: #result,
             sites: &[#(#sites),*],
+            fast_math: #fast_math,
             has_loops: #has_loops,
+            prints: #prints,
             alone: #alone,
             together: #together,
         };
@@ -138,6 +158,7 @@ impl Emitter<'_> {
             c_name: self.names.unique(name),
             mutable: true,
             form: Form::Unknown,
+            is_shadowed: false,
             ty: None,
         });
         self.variables.len() - 1

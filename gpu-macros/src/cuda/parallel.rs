@@ -5,7 +5,7 @@ use quote::quote;
 use super::code::{Code, optional};
 use super::reads::Reads;
 use super::statement::{EmitBlock, trip_count};
-use super::{Active, Emitter};
+use super::{Accumulator, Active, Emitter};
 use crate::analysis::condition::Condition;
 use crate::analysis::nest::{Level, levels};
 use crate::analysis::{LoopPlan, Reduction, Role};
@@ -13,10 +13,6 @@ use crate::ir::update::Operator;
 use crate::ir::{self, Expr, For, Form, Helper, Kind, Site, Stmt, StmtKind, VarId};
 use crate::syntax::options::Owner;
 use crate::syntax::{first_span, quoted};
-
-fn operator(reduction: &Reduction) -> Expr {
-    Expr::leaf(Kind::Operator(reduction.operator, reduction.site))
-}
 
 /// The runtime's `Fact` under which a reduction has accumulators.
 fn has_accumulators(reduction: &Reduction) -> proc_macro2::TokenStream {
@@ -106,18 +102,40 @@ impl<'a> Emitter<'a> {
         counts
     }
 
-    fn accumulator(&mut self, reduction: &Reduction, code: &mut Code) -> (VarId, Option<VarId>) {
+    fn accumulator(&mut self, reduction: &Reduction, code: &mut Code) -> Accumulator {
         let name = self.variables[reduction.place.root().expect("a place has a variable")].c_name.clone();
-        let accumulator = self.new_variable(&format!("{name}_part"));
-        let (identity, mut declaration) =
-            (self.value(&Expr::new(Kind::Identity, [operator(reduction), reduction.place.clone()])), Code::default());
-        declaration.piece(quote!(P::Declare(#accumulator, Some(#identity))));
+        let (variable, mut declaration) = (self.new_variable(&format!("{name}_part")), Code::default());
+        let (operator, identity) = match reduction.operator {
+            Operator::Custom(index) => {
+                (self.custom_operator(index, &name, code), self.facts.customs[index].identity.clone())
+            }
+            builtin => {
+                let operator = Expr::leaf(Kind::Operator(builtin, reduction.site));
+                (operator.clone(), Expr::new(Kind::Identity, [operator, reduction.place.clone()]))
+            }
+        };
+        let identity = self.value(&identity);
+        declaration.piece(quote!(P::Declare(#variable, Some(#identity))));
         let flag = reduction.may_not_exist().then(|| self.new_variable(&format!("{name}_updated")));
         if let Some(flag) = flag {
             declaration.piece(quote!(P::Declare(#flag, Some(E::Bool(false)))));
         }
         code.append(Code::when(has_accumulators(reduction), declaration, Code::default()));
-        (accumulator, flag)
+        Accumulator { variable, flag, operator }
+    }
+
+    /// Declares the operator of a `reduce(..)`.
+    fn custom_operator(&mut self, index: usize, place: &str, code: &mut Code) -> Expr {
+        let (custom, name) = (&self.facts.customs[index], self.names.unique(&format!("{place}_operator")));
+        let (ty, [a, b]) = (custom.ty, custom.operands.map(|operand| self.variables[operand].c_name.clone()));
+        code.text(format!("auto {name} = rs::custom(")).expr(self.value(&custom.identity));
+        code.text(", [](")
+            .piece(quote!(P::Type(#ty)))
+            .text(format!(" {a}, "))
+            .piece(quote!(P::Type(#ty)))
+            .line(format!(" {b}) {{"));
+        code.append(self.alone(&custom.combine)).line(format!("return {a};")).line("});");
+        Expr::leaf(Kind::Verbatim(name))
     }
 
     /// They are made even where one thread runs the loop, so that it panics on every back end or on none.
@@ -140,12 +158,13 @@ impl<'a> Emitter<'a> {
             };
             if holds != Condition::TRUE {
                 let (message, site) = (&check.message, self.sites.len());
-                self.sites.push(Site {
-                    span: first_span(self.tree.node(check.node)),
-                    message: Some(quote!(|_| ::std::string::String::from(#message))),
-                });
+                let search = check.collision.iter().map(|collision| &collision.search);
+                let format = quote!(|values| ::std::string::String::from(#message) #(+ &(#search)(&values.iter().map(|value| value.wide()).collect::<::std::vec::Vec<_>>()))*);
+                self.sites.push(Site { span: first_span(self.tree.node(check.node)), message: Some(format) });
+                let atoms = check.collision.iter().flat_map(|collision| &collision.atoms);
+                let values: Vec<_> = atoms.map(|&atom| self.value(plan.atoms[atom].value(count))).collect();
                 code.text("if (rs::exits(!(").append(self.condition(&holds, &plan.atoms, count)).line("))) {");
-                code.line("// Iterations would race.").piece(quote!(P::Panic(#site, &[]))).line("}");
+                code.line("// Iterations would race.").piece(quote!(P::Panic(#site, &[#(#values),*]))).line("}");
             }
         }
         code
@@ -162,8 +181,8 @@ impl<'a> Emitter<'a> {
                 let (counter, start, position) =
                     (level.counted.counter, this.value(&level.counted.start), format!("{at}[{dimension}]"));
                 let value = match &level.counted.start.kind {
-                    Kind::Count(0) => quote!(E::Position(#position)),
-                    _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, E::Position(#position)])),
+                    Kind::Count(0) => quote!(E::Verbatim(#position)),
+                    _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, E::Verbatim(#position)])),
                 };
                 code.piece(quote!(P::Declare(#counter, Some(#value))));
             }
@@ -202,21 +221,23 @@ impl<'a> Emitter<'a> {
     fn finish_reductions(
         &mut self,
         reductions: &[Reduction],
-        accumulators: &[(VarId, Option<VarId>)],
+        accumulators: &[Accumulator],
         line: u32,
         last: proc_macro2::TokenStream,
     ) -> Code {
         let (mut parts, mut stores) = (Vec::new(), Code::default());
-        for (reduction, &(accumulator, flag)) in reductions.iter().zip(accumulators) {
+        for (reduction, &Accumulator { variable: accumulator, flag, ref operator }) in
+            reductions.iter().zip(accumulators)
+        {
             let (exists, any) = (has_accumulators(reduction), Expr::leaf(Kind::Operator(Operator::Or, reduction.site)));
             for (variable, operator) in
-                [(accumulator, operator(reduction))].into_iter().chain(flag.map(|flag| (flag, any)))
+                [(accumulator, operator.clone())].into_iter().chain(flag.map(|flag| (flag, any)))
             {
-                let operator = self.value(&operator);
-                parts.push(quote!(Accumulator { variable: #variable, operator: #operator, exists_if: &[#exists] }));
+                let (is_whole, operator) = (matches!(operator.kind, Kind::Verbatim(_)), self.value(&operator));
+                parts.push(quote!(Accumulator { variable: #variable, operator: #operator, is_whole: #is_whole, exists_if: &[#exists] }));
             }
             let total =
-                Expr::helper(Helper::Applied, [reduction.place.clone(), operator(reduction), Expr::var(accumulator)]);
+                Expr::helper(Helper::Applied, [reduction.place.clone(), operator.clone(), Expr::var(accumulator)]);
             let store = Stmt::new(StmtKind::Assign(reduction.place.clone(), total), line);
             let store = flag
                 .map_or(store.clone(), |flag| Stmt::new(StmtKind::If(Expr::var(flag), vec![store], Vec::new()), line));

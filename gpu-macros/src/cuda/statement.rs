@@ -37,8 +37,8 @@ impl<'a> Emitter<'a> {
                 Role::Atomic => Treatment::Atomic,
                 Role::Reduce(index) => Treatment::Accumulate(
                     &active.plans[0].reductions[index],
-                    active.accumulators[index].0,
-                    active.accumulators[index].1,
+                    active.accumulators[index].variable,
+                    active.accumulators[index].flag,
                 ),
             })
         })
@@ -101,6 +101,7 @@ impl<'a> Emitter<'a> {
             StmtKind::Discard(_) => code.piece(quote!(P::Discard(#first))),
             StmtKind::Return(_) => code.piece(quote!(P::Return(#first))),
             StmtKind::Panic(site, _) => code.piece(quote!(P::Panic(#site, &[#(#values),*]))),
+            StmtKind::Print(site, _) => code.piece(quote!(P::Print(#site, &[#(#values),*]))),
             StmtKind::If(_, then, otherwise) => {
                 let (open, close) =
                     if self.can_end_loop(statement) { ("if (rs::exits(", ")) {") } else { ("if (", ") {") };

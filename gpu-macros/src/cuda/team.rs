@@ -131,7 +131,8 @@ impl Emitter<'_> {
     }
 
     fn happens_once(&self, run: &[&Stmt]) -> bool {
-        all_of(run).any(|statement| self.treatment(statement).is_some())
+        all_of(run)
+            .any(|statement| self.treatment(statement).is_some() || matches!(statement.kind, StmtKind::Print(..)))
     }
 
     /// Statements that one thread can run. The linker decides whether one does, or all.

@@ -5,13 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 
 use crate::analysis::condition::{Condition, Word};
 use crate::analysis::form::Atom;
-use crate::analysis::{Container, LoopPlan, Plan, Role, UseKind};
+use crate::analysis::{Collision, Container, LoopPlan, Plan, Role, UseKind};
 use crate::ir::update::{Operator, Update};
 use crate::ir::{self, Function, StmtKind};
 use crate::names::{hidden, runtime};
@@ -36,13 +36,17 @@ pub fn body(function: &Function, plan: &Plan, tree: &Tree) -> TokenStream {
         .filter(|(counted, _)| !ir::statements(&counted.body).iter().any(is_long))
         .map(|(_, parallel)| parallel.node)
         .collect();
-    let words = plan.values().flat_map(|parallel| &parallel.checks).flat_map(|check| check.exact.words());
+    let words = plan
+        .values()
+        .flat_map(|parallel| &parallel.checks)
+        .flat_map(|check| [check.distinct.words(), check.exact.words()].concat());
     let typed: std::collections::BTreeSet<_> =
         words.filter_map(|word| if let Word::Type(node) = word { Some(node) } else { None }).collect();
     let (runtime, holes) = (runtime(), typed.iter().map(|&node| type_hole(node)));
     let body = Cpu {
         tree,
         plan,
+        customs: &function.customs,
         updates,
         cheap,
         typed: typed.iter().copied().collect(),
@@ -78,6 +82,8 @@ enum Change {
     Alias(Ident),
     /// `-` becomes `+`, and `&&` becomes `&`.
     Flip,
+    /// A call of `swap` on a shared container.
+    Swap,
     Atomic,
     /// An update of a reduction, which sets this flag.
     Flag(Ident),
@@ -86,6 +92,7 @@ enum Change {
 struct Cpu<'a> {
     tree: &'a Tree<'a>,
     plan: &'a Plan,
+    customs: &'a [ir::Custom],
     updates: HashMap<NodeId, &'a Update>,
     /// Loops whose iterations are short.
     cheap: HashSet<NodeId>,
@@ -141,6 +148,7 @@ impl<'a> Cpu<'a> {
                 quote_spanned!(span=> (*#shared.#method(#index)))
             }
             (Change::Whole(shared), _) => quote!((*unsafe { &mut *#shared.start() })),
+            (Change::Swap, call) => quote!(unsafe { #call }),
             (Change::Alias(alias), _) => alias.into_token_stream(),
             (Change::Flip, Expr::Binary(mut binary)) => {
                 binary.op = match binary.op {
@@ -175,6 +183,9 @@ impl<'a> Cpu<'a> {
             Operator::Sum => quote_spanned!(span=> #old + #value),
             Operator::Difference => quote_spanned!(span=> #old - #value),
             Operator::Product => quote_spanned!(span=> #old * #value),
+            Operator::Quotient => quote_spanned!(span=> #old / #value),
+            Operator::ShiftLeft => quote_spanned!(span=> #old << #value),
+            Operator::ShiftRight => quote_spanned!(span=> #old >> #value),
             Operator::And => quote!(#old & #value),
             Operator::Or => quote!(#old | #value),
             Operator::Xor => quote!(#old ^ #value),
@@ -267,7 +278,7 @@ impl<'a> Cpu<'a> {
         let mut rewritten = |expr: &'a Expr| self.rewritten(self.tree.id(expr));
         match peel(header) {
             Expr::Range(_) => rewritten(peel(header)).into_token_stream(),
-            Expr::MethodCall(call) if crate::lower::is_iterator(header) => {
+            Expr::MethodCall(call) if crate::syntax::is_iterator(header) => {
                 let (method, name) = (&call.method, call.method.to_string());
                 match &*name {
                     "into_iter" => self.items(&call.receiver),
@@ -327,7 +338,12 @@ impl<'a> Cpu<'a> {
             }
             let (holds, message): (TokenStream, _) =
                 (text.parse().expect("a condition is an expression"), &check.message);
-            let panic = quote_spanned!(first_span(self.tree.node(check.node))=> ::core::panic!("{}", #message));
+            let found = check.collision.as_ref().map_or(quote!(""), |Collision { atoms, search }| {
+                let values = atoms.iter().map(|&atom| self.atom(&plan.atoms[atom], count));
+                quote!((#search)(&[#(#runtime::wide(&(#values))),*]))
+            });
+            let panic =
+                quote_spanned!(first_span(self.tree.node(check.node))=> ::core::panic!("{}{}", #message, #found));
             quote!({ #(#names)* if !(#holds) { #panic } })
         });
         checks.collect()
@@ -351,9 +367,9 @@ impl<'a> Cpu<'a> {
         let is_write = |kind| kind == UseKind::Write || kind == UseKind::Reduce && !has_threads;
         let uses: Vec<_> = container.uses.iter().filter(|used| used.kind != UseKind::Reduce || !has_threads).collect();
         let is_shared_already = uses.iter().any(|used| {
-            self.changes
-                .get(&used.node)
-                .is_some_and(|changes| changes.iter().any(|change| !matches!(change, Change::Alias(_))))
+            self.changes.get(&used.node).is_some_and(|changes| {
+                changes.iter().any(|change| !matches!(change, Change::Alias(_))) || used.kind == UseKind::Write
+            })
         });
         if is_shared_already {
             return None;
@@ -372,7 +388,13 @@ impl<'a> Cpu<'a> {
                     self.change(index, Change::Index(name.clone()));
                     self.change(used.node, Change::Unchecked { mutable: is_write(used.kind) });
                 }
-                None if container.is_indexed => self.change(used.node, Change::Alias(name.clone())),
+                None if container.is_indexed => {
+                    self.change(used.node, Change::Alias(name.clone()));
+                    // The receiver of a method comes just after the call.
+                    if used.kind == UseKind::Write {
+                        self.change(used.node - 1, Change::Swap);
+                    }
+                }
                 None => self.change(used.node, Change::Whole(name.clone())),
             }
         }
@@ -385,23 +407,31 @@ impl<'a> Cpu<'a> {
         let (runtime, left, right, totals) = (runtime(), hidden("left"), hidden("right"), hidden("totals"));
         let mut code = Reductions::default();
         for (reduction, place) in plan.reductions.iter().zip(places) {
-            let ty = Ident::new(
-                &self.name("type").to_string(),
-                Span::mixed_site().located_at(first_span(self.tree.node(reduction.nodes[0]))),
-            );
-            let (operator, total, pointer, slot) = (
-                operator_hole(reduction.operator),
-                self.name("total"),
-                self.name("accumulator"),
-                syn::Index::from(code.results.len()),
-            );
-            code.before.push(quote!(let #ty = #runtime::hole(); if false { #runtime::diverge(); #runtime::tap_place(#ty, &#place); }));
-            code.start.push(quote!(let mut #total = #runtime::reduce::identity(#operator, #ty); let #pointer = #runtime::Shared::one(&mut #total);));
+            let (total, pointer, slot) =
+                (self.name("total"), self.name("accumulator"), syn::Index::from(code.results.len()));
+            let (identity, combine, apply) = match reduction.operator {
+                Operator::Custom(index) => {
+                    let custom = &self.customs[index].name;
+                    (
+                        quote!(#custom.identity),
+                        quote!((#custom.combine)(#left.#slot, #right.#slot)),
+                        quote!(#place = (#custom.combine)(#place, #totals.#slot);),
+                    )
+                }
+                builtin => {
+                    let (operator, ty) = (operator_hole(builtin), self.name("type"));
+                    code.before.push(quote!(let #ty = #runtime::hole(); if false { #runtime::diverge(); #runtime::tap_place(#ty, &#place); }));
+                    (
+                        quote!(#runtime::reduce::identity(#operator, #ty)),
+                        quote!(#runtime::reduce::combine(#operator, #left.#slot, #right.#slot)),
+                        quote!(#runtime::reduce::apply(#operator, &mut #place, #totals.#slot);),
+                    )
+                }
+            };
+            code.start.push(quote!(let mut #total = #identity; let #pointer = #runtime::Shared::one(&mut #total);));
             code.results.push(total);
-            code.combined.push(quote!(#runtime::reduce::combine(#operator, #left.#slot, #right.#slot)));
+            code.combined.push(combine);
             reduction.nodes.iter().for_each(|&node| self.change(node, Change::Whole(pointer.clone())));
-
-            let apply = quote!(#runtime::reduce::apply(#operator, &mut #place, #totals.#slot););
             if !reduction.may_not_exist() {
                 code.after.push(apply);
                 continue;

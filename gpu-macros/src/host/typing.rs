@@ -61,7 +61,7 @@ pub fn description(
                 #body
             };
             #runtime::answer(#wanted, move || {
-                #(#requirements)*
+                #(#requirements;)*
                 #runtime::Description::User(#template, ::std::vec![#(#fillings),*])
             });
             #has_loops #(|| #runtime::is_parallel(#callees, #depth))*
@@ -71,36 +71,55 @@ pub fn description(
 
 /// An error about a witness's type points at the user's expression.
 fn witness(holes: &Holes, id: WitnessId) -> Ident {
-    Ident::new(&format!("__witness_{id}"), Span::mixed_site().located_at(holes.witnesses[id]))
+    Ident::new(&format!("__witness_{id}"), holes.witnesses[id])
+}
+
+/// A call of a function of the runtime. If a bound of it fails, the error points at the first witness's expression.
+fn call(
+    holes: &Holes,
+    function: TokenStream,
+    leading: Option<TokenStream>,
+    witnesses: &[WitnessId],
+    last: Option<&Expr>,
+) -> TokenStream {
+    let span = holes.witnesses[witnesses[0]];
+    let function = quote!(::gpu_runtime::__private::#function).into_iter().map(|mut token| {
+        token.set_span(span);
+        token
+    });
+    let arguments = leading
+        .into_iter()
+        .chain(witnesses.iter().map(|&id| witness(holes, id).into_token_stream()))
+        .chain(last.map(ToTokens::to_token_stream));
+    quote_spanned!(span=> #(#function)*(#(#arguments),*))
 }
 
 fn fill(holes: &Holes, filling: &Filling) -> TokenStream {
-    let (runtime, witness) = (runtime(), |id: &WitnessId| witness(holes, *id));
     match filling {
-        Filling::Type(id) => {
-            let witness = witness(id);
-            quote!(#runtime::Filling::of_type(#witness))
-        }
-        Filling::Constant(id, value) => {
-            let witness = witness(id);
-            quote!(#runtime::Filling::of_constant(#witness, #value))
-        }
-        Filling::Call { witness: id, .. } => {
-            let witness = witness(id);
-            quote!(#runtime::Filling::of_call(#witness))
-        }
+        Filling::Type(id) => call(holes, quote!(Filling::of_type), None, &[*id], None),
+        Filling::Constant(id, value) => call(holes, quote!(Filling::of_constant), None, &[*id], Some(value)),
+        Filling::Call { witness, .. } => call(holes, quote!(Filling::of_call), None, &[*witness], None),
         Filling::Operator(tag, left, right) => {
-            let (tag, left, right) = (format_ident!("{tag}"), witness(left), witness(right));
-            quote!(#runtime::Filling::of_operator(#runtime::hole::<#runtime::operators::#tag>(), #left, #right))
+            let (runtime, tag) = (runtime(), format_ident!("{tag}"));
+            call(
+                holes,
+                quote!(Filling::of_operator),
+                Some(quote!(#runtime::hole::<#runtime::operators::#tag>())),
+                &[*left, *right],
+                None,
+            )
         }
     }
 }
 
 fn require(holes: &Holes, Requirement { function, operator, witnesses }: &Requirement) -> TokenStream {
-    let (runtime, function, witnesses) =
-        (runtime(), format_ident!("{function}"), witnesses.iter().map(|&id| witness(holes, id)));
-    let operator = operator.map(super::cpu::operator_hole).into_iter();
-    quote!(#runtime::#function(#(#operator,)* #(#witnesses),*);)
+    call(
+        holes,
+        format_ident!("{function}").into_token_stream(),
+        operator.map(super::cpu::operator_hole),
+        witnesses,
+        None,
+    )
 }
 
 fn self_name(span: Span) -> Ident {
@@ -173,26 +192,27 @@ impl<'a> Rewrite<'a> for Tapper<'a> {
         }
         let span = crate::syntax::first_span(self.tree.node(node));
         // A call is changed before anything is wrapped around it.
-        let (calls, wrappers): (Vec<&Tap>, Vec<_>) =
-            taps.iter().partition(|tap| !matches!(tap, Tap::Value(_) | Tap::Place(_)));
-        for tap in calls.into_iter().chain(wrappers) {
+        let (mut taps, plain) = (taps.to_vec(), expr.clone());
+        taps.sort_by_key(|tap| (!matches!(tap, Tap::Call(_) | Tap::Constructor), matches!(tap, Tap::Argument(_))));
+        for tap in &taps {
             let tapped = |function: &str, id: &WitnessId, operand: TokenStream| {
                 let (function, witness) = (Ident::new(function, span), witness(self.holes, *id));
                 quote_spanned!(span=> ::gpu_runtime::__private::#function(#witness, #operand))
             };
             expr = Expr::Verbatim(match (tap, &expr) {
-                (Tap::Value(id), _) => tapped("tap", id, expr.to_token_stream()),
+                (Tap::Value(id) | Tap::Argument(id), _) => tapped("tap", id, expr.to_token_stream()),
                 (Tap::Place(id), _) => {
                     let reference = tapped("tap_place", id, quote!(&(#expr)));
                     quote_spanned!(span=> (*#reference))
                 }
                 (Tap::Call(id), _) => tapped("tap_call", id, sibling_call(expr.clone())),
+                (Tap::Function(id), _) if let Expr::Call(syn::ExprCall { func, args, .. }) = &plain => {
+                    let function = tapped("tap", id, func.to_token_stream());
+                    quote!({ #function(#args); #expr })
+                }
                 (Tap::Constructor, Expr::Call(syn::ExprCall { func, .. })) => {
                     let value = hidden("built");
                     quote!((match #expr { #value @ #func(..) => #value, _ => #runtime::diverge() }))
-                }
-                (Tap::Swap, Expr::Call(syn::ExprCall { func, args, .. })) => {
-                    quote!(#runtime::same_function(&#func, &::core::mem::swap)(#args))
                 }
                 _ => unreachable!("only calls have these taps"),
             });
@@ -210,28 +230,45 @@ fn sibling_call(call: Expr) -> TokenStream {
         Expr::Call(ref call) if let Expr::Path(path) = peel(&call.func) => (path.clone(), &call.args),
         _ => unreachable!("lowering has refused other calls"),
     };
-    let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
-    let is_associated =
-        path.qself.is_some() || owner.is_some_and(|owner| is_constant_name(owner) || is_primitive(&owner.to_string()));
+    let is_standard = crate::syntax::is_standard_function(&path.path, arguments.len());
+    let owner = path.path.segments.iter().rev().nth(1).map(|segment| segment.ident.clone());
+    let is_associated = path.qself.is_some()
+        || owner.as_ref().is_some_and(|owner| is_constant_name(owner) || is_primitive(&owner.to_string()));
     let last = path.path.segments.last_mut().expect("a path has a segment");
     if is_associated {
         last.ident = sibling(&last.ident);
         return quote!(#path(#arguments));
     }
-    // The import finds the companion if the function has one. If not, the stand-in shows through, and says what to do.
-    let (runtime, span, generics) = (runtime(), last.ident.span(), std::mem::take(&mut last.arguments));
-    let (callee, companion, ignored) = (
-        Ident::new("__Callee", span),
-        Ident::new(&companion().to_string(), span),
-        arguments.iter().map(|_| quote!(_: impl Sized)),
-    );
-    quote!({
-        enum #callee {}
-        impl #callee {
-            fn #companion<R>(#(#ignored),*) -> #runtime::Called<R, impl #runtime::Describe> where for<'any> Self: #runtime::Marked {
-                #runtime::unmarked()
+    // The import finds the companion if the function has one. If not, the stand-in shows through.
+    let (runtime, name, generics) = (runtime(), last.ident.clone(), std::mem::take(&mut last.arguments));
+    let [callee, companion] =
+        ["__Callee".to_owned(), companion().to_string()].map(|text| Ident::new(&text, name.span()));
+    let stand_in = match &*name.to_string() {
+        "swap" if is_standard => quote! {
+            fn #companion<T>(a: &mut T, b: &mut T) -> #runtime::Called<(), impl #runtime::Describe + use<T>, #runtime::Reads> {
+                #runtime::standard::swap(a, b)
+            }
+        },
+        _ if is_standard => quote! {
+            fn #companion<T: ::gpu_runtime::Number>(a: T, b: T) -> #runtime::Called<T, impl #runtime::Describe, #runtime::Reads> {
+                #runtime::standard::#name(a, b)
+            }
+        },
+        _ => {
+            let parameters: Vec<_> = (0..arguments.len()).map(|position| format_ident!("A{position}")).collect();
+            quote_spanned! {name.span()=>
+                fn #companion<R, #(#parameters),*>(#(_: #parameters),*) -> #runtime::Called<R, #runtime::Undescribed, #runtime::Reads>
+                where
+                    for<'any> Self: #runtime::Marked,
+                {
+                    #runtime::undescribed()
+                }
             }
         }
+    };
+    quote!({
+        enum #callee {}
+        impl #callee { #stand_in }
         {
             use #path as #callee;
             #callee::#companion #generics(#arguments)

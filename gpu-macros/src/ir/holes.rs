@@ -20,10 +20,12 @@ pub enum Tap {
     Place(WitnessId),
     /// A callee and its result.
     Call(WitnessId),
+    /// The type of the function that a call names.
+    Function(WitnessId),
     /// Checks that what is called is a tuple struct.
     Constructor,
-    /// Checks that what is called is `mem::swap`.
-    Swap,
+    /// The type of an argument, once it has been coerced to its parameter's.
+    Argument(WitnessId),
 }
 
 pub enum Filling {
@@ -64,7 +66,11 @@ impl Holes {
     }
 
     pub fn tap(&mut self, node: NodeId, tap: Tap) {
-        self.taps.entry(node).or_default().push(tap);
+        let taps = self.taps.entry(node).or_default();
+        // A closure is lowered at each of its calls.
+        if !taps.contains(&tap) {
+            taps.push(tap);
+        }
     }
 
     /// A witness of a node's type.
@@ -78,6 +84,19 @@ impl Holes {
             self.tap(node, if is_place { Tap::Place(witness) } else { Tap::Value(witness) });
             witness
         })
+    }
+
+    /// A witness of a call's callee.
+    pub fn call_of(&mut self, node: NodeId, span: Span) -> WitnessId {
+        let known = self
+            .taps
+            .get(&node)
+            .into_iter()
+            .flatten()
+            .find_map(|tap| if let Tap::Call(witness) = tap { Some(*witness) } else { None });
+        let witness = known.unwrap_or_else(|| self.witness(span));
+        self.tap(node, Tap::Call(witness));
+        witness
     }
 
     pub fn fill(&mut self, filling: Filling) -> HoleId {

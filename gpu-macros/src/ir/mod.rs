@@ -27,6 +27,7 @@ pub struct Function {
     pub result: HoleId,
     pub body: Block,
     pub sites: Vec<Site>,
+    pub customs: Vec<Custom>,
     pub names: Namer,
 }
 
@@ -38,7 +39,22 @@ pub struct Variable {
     /// Whether it can change once it has a value.
     pub mutable: bool,
     pub form: Form,
+    /// A closure uses it where its name means something else.
+    pub is_shadowed: bool,
     pub ty: Option<HoleId>,
+}
+
+/// The operator of a `#[parallel(reduce(..))]`.
+pub struct Custom {
+    /// Of the runtime's `Custom`, in the host's code.
+    pub name: Ident,
+    /// The loop that it belongs to.
+    pub parallel: Option<NodeId>,
+    pub identity: Expr,
+    pub ty: HoleId,
+    /// Folds the second of its `operands` into the first.
+    pub combine: Block,
+    pub operands: [VarId; 2],
 }
 
 /// What a declaration's syntax shows of its type.
@@ -109,11 +125,15 @@ pub enum Kind {
     /// A tuple, struct, array or `Some`, with the name of each operand's field.
     Build(HoleId, Vec<String>),
     Repeat(HoleId),
+    /// An item of `zip` or `enumerate`, which has the type of the variable that it is given to.
+    Pair,
     Call(Call),
     /// The operand, borrowed or copied as the method in this hole takes it.
     Receiver(HoleId),
     Helper(Helper),
     Site(SiteId),
+    /// C text that an emitter has made up.
+    Verbatim(String),
     /// A reduction operator of the prelude.
     Operator(update::Operator, SiteId),
     /// Of an operator, in the type of a place that is not evaluated.
@@ -186,6 +206,7 @@ pub enum StmtKind {
     Continue(LabelId),
     Return(Expr),
     Panic(SiteId, Vec<Expr>),
+    Print(SiteId, Vec<Expr>),
 }
 
 /// Counts from `start` to `end`, which are constants or variables that never change.
@@ -302,7 +323,7 @@ impl Stmt {
             StmtKind::Assign(place, value) | StmtKind::Compound(_, place, value) => vec![place, value],
             StmtKind::Discard(value) | StmtKind::If(value, ..) | StmtKind::Return(value) => vec![value],
             StmtKind::For(counted) => vec![&counted.start, &counted.end],
-            StmtKind::Panic(_, values) => values.iter().collect(),
+            StmtKind::Panic(_, values) | StmtKind::Print(_, values) => values.iter().collect(),
             StmtKind::Scope(..) | StmtKind::Loop(..) | StmtKind::Break(_) | StmtKind::Continue(_) => Vec::new(),
         }
     }
@@ -321,6 +342,11 @@ impl Stmt {
             StmtKind::Let(variable, _) | StmtKind::For(For { counter: variable, .. }) => Some(variable),
             _ => None,
         }
+    }
+
+    /// Whether the statements after it are not reached.
+    pub fn is_jump(&self) -> bool {
+        matches!(self.kind, StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Return(_))
     }
 
     /// The place that it assigns to.

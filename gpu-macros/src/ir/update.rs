@@ -18,6 +18,11 @@ pub enum Operator {
     /// `if x < m { m = x }`, which unlike `min` keeps a NaN that is there.
     Least,
     Greatest,
+    /// Of the function's customs.
+    Custom(usize),
+    Quotient,
+    ShiftLeft,
+    ShiftRight,
     Replace,
     /// Only reads.
     Load,
@@ -55,11 +60,18 @@ impl Operator {
             "&" | "&&" => Operator::And,
             "|" | "||" => Operator::Or,
             "^" => Operator::Xor,
+            "/" => Operator::Quotient,
+            "<<" => Operator::ShiftLeft,
+            ">>" => Operator::ShiftRight,
             "min" => Operator::Min,
             "max" => Operator::Max,
             "wrapping_add" => Operator::WrappingSum,
             _ => return None,
         })
+    }
+
+    fn is_commutative(self) -> bool {
+        !matches!(self, Operator::Difference | Operator::Quotient | Operator::ShiftLeft | Operator::ShiftRight)
     }
 
     /// Whether the two may act on one place in any order.
@@ -101,7 +113,7 @@ impl Update {
                     (Some(operator), [old, new]) if old.same_as(place) => {
                         update(operator, &[place, old], new, value.node, site)
                     }
-                    (Some(operator), [new, old]) if old.same_as(place) && operator != Operator::Difference => {
+                    (Some(operator), [new, old]) if old.same_as(place) && operator.is_commutative() => {
                         update(operator, &[place, old], new, None, site)
                     }
                     _ => update(Operator::Replace, &[place], value, None, site),
@@ -135,7 +147,10 @@ impl Update {
         match (self.operator, &self.value.kind) {
             (Operator::Replace, Kind::Bool(true)) => Some(Operator::Or),
             (Operator::Replace, Kind::Bool(false)) => Some(Operator::And),
-            (Operator::Replace | Operator::Load, _) => None,
+            (
+                Operator::Replace | Operator::Load | Operator::Quotient | Operator::ShiftLeft | Operator::ShiftRight,
+                _,
+            ) => None,
             (operator, _) => Some(operator),
         }
     }

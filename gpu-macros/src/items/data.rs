@@ -52,6 +52,24 @@ pub(super) fn expand_struct(definition: &ItemStruct, errors: &mut Errors) -> Tok
         header(quote!(Element), quote!(Element)),
         header(quote!(Zeroable), quote!(Zeroable)),
     );
+    let runtime = runtime();
+    let equalities = [quote!(), quote!(&)].into_iter().filter(|_| derives_equality(definition)).map(|reference| {
+        let (equal, mut generics) = (quote!(#runtime::operators::Equal), definition.generics.clone());
+        let predicates = types
+            .iter()
+            .map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #runtime::Operator<#equal, #ty>) });
+        generics.make_where_clause().predicates.extend(predicates);
+        let (parameters, arguments, conditions) = generics.split_for_impl();
+        quote! {
+            #[automatically_derived]
+            impl #parameters #runtime::Operator<#equal, Self> for #reference #name #arguments #conditions {
+                fn callee() -> ::core::option::Option<#runtime::Callee> {
+                    #(<#types as #runtime::Operator<#equal, #types>>::callee();)*
+                    ::core::option::Option::None
+                }
+            }
+        }
+    });
     quote! {
         #definition
 
@@ -60,7 +78,34 @@ pub(super) fn expand_struct(definition: &ItemStruct, errors: &mut Errors) -> Tok
         }
         #element {}
         #zeroable {}
+        #(#equalities)*
     }
+}
+
+/// Only a derived `==` is known to compare field by field.
+fn derives_equality(definition: &ItemStruct) -> bool {
+    let derives = |attribute: &syn::Attribute| {
+        attribute.path().is_ident("derive") && mentions(quote!(#attribute), &format_ident!("PartialEq"))
+    };
+    definition.attrs.iter().any(derives) || attributes_above().is_some_and(|above| above.iter().any(derives))
+}
+
+/// rustc removes a `#[derive]` that is above `#[gpu]` before this macro runs, so it is looked for in the source.
+fn attributes_above() -> Option<Vec<syn::Attribute>> {
+    let here = proc_macro2::Span::call_site();
+    let source = std::fs::read_to_string(here.local_file()?).ok()?;
+    let lines: Vec<_> = source.lines().take(here.start().line.checked_sub(1)?).collect();
+    let first = lines
+        .iter()
+        .rposition(|line| !line.trim_start().starts_with("//") && line.trim_end().ends_with([';', '{', '}']))
+        .map_or(0, |before| before + 1);
+    let attributes = lines[first..]
+        .iter()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .copied()
+        .collect::<Vec<_>>()
+        .join("\n");
+    syn::parse::Parser::parse_str(syn::Attribute::parse_outer, &attributes).ok()
 }
 
 fn mentions(tokens: TokenStream, name: &syn::Ident) -> bool {

@@ -8,9 +8,10 @@ use crate::analysis::form::Facts;
 use crate::errors::Errors;
 use crate::host::entry::{self, Compiled};
 use crate::host::typing;
-use crate::ir::holes::Requirement;
+use crate::ir::holes::{Requirement, Tap};
 use crate::names::runtime;
-use crate::syntax::{Tree, expand_macros, first_span, is_place, without_directives};
+use crate::syntax::options::FunctionOptions;
+use crate::syntax::{Tree, first_span, is_place, simplified, without_directives};
 use crate::{analysis, cuda, lower};
 
 pub(super) struct Bodies {
@@ -26,22 +27,34 @@ pub(super) fn compile(
     body: &Block,
     sibling: Option<TokenStream>,
     is_free: bool,
+    options: FunctionOptions,
     errors: &mut Errors,
 ) -> Bodies {
     let (errors_before, serial) = (errors.count(), without_directives(body));
     check_signature(signature, errors);
-    let expanded = expand_macros(body, errors);
+    let expanded = simplified(body, errors);
     let tree = Tree::new(&expanded);
     let (function, mut holes) = lower::lower(signature, is_free, &tree, errors);
-    let facts = Facts::new(&function.variables, &function.body);
+    let facts = Facts::new(&function);
     let plan = analysis::analyse(&facts, &function.body, &tree, errors);
     if errors.count() > errors_before {
         let (runtime, bindings, statements) = (runtime(), entry::bind_parameters(signature), &serial.stmts);
-        return Bodies { entry: quote!(#bindings #(#statements)*), description: quote!(#runtime::unmarked()) };
+        return Bodies { entry: quote!(#bindings #(#statements)*), description: quote!(#runtime::undescribed()) };
     }
 
     let mut loops: Vec<_> = plan.iter().collect();
     loops.sort_by_key(|(node, _)| **node);
+    for &(call, argument) in loops.iter().flat_map(|(_, parallel)| &parallel.shared_arguments) {
+        let witness = match argument {
+            Some(argument) => {
+                let witness = holes.witness(first_span(tree.node(argument)));
+                holes.tap(argument, Tap::Argument(witness));
+                witness
+            }
+            None => holes.call_of(call, first_span(tree.node(call))),
+        };
+        holes.require("require_shared", witness);
+    }
     for needed in loops.into_iter().flat_map(|(_, parallel)| &parallel.requirements) {
         let witnesses = needed
             .nodes
@@ -50,7 +63,7 @@ pub(super) fn compile(
             .collect();
         holes.requirements.push(Requirement { function: needed.function, operator: needed.operator, witnesses });
     }
-    let template = cuda::template(&function, &mut holes, &facts, &plan, &tree);
+    let template = cuda::template(&function, &mut holes, &facts, &plan, &tree, options.fast_math);
     let entry = match sibling {
         Some(sibling) => entry::body(
             signature,
@@ -85,11 +98,12 @@ pub(super) fn sibling_head(attributes: &[Attribute], signature: &Signature, name
     let (runtime, conditions) = (runtime(), attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")));
     let result = if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
     let result = if typing::mentions_impl(&result) { quote!(()) } else { result };
-    let output = parse_quote!(-> #runtime::Called<#result, impl #runtime::Describe>);
+    let receiver = crate::names::receiver_use(signature);
+    let output = parse_quote!(-> #runtime::Called<#result, impl #runtime::Describe, #receiver>);
     let attributes = quote! {
         #(#conditions)*
         #[doc(hidden)]
-        #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow(warnings, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     };
     (
         attributes,
@@ -103,15 +117,16 @@ pub(super) fn entry_lints() -> TokenStream {
 }
 
 /// A free function's sibling lives on an empty enum of the function's name, which `use` imports with it.
-pub(super) fn free(function: &ItemFn, errors: &mut Errors) -> TokenStream {
-    let ItemFn { attrs, vis, sig, block, .. } = function;
+pub(super) fn free(mut function: ItemFn, options: FunctionOptions, errors: &mut Errors) -> TokenStream {
+    super::bounds::extend(&mut function.sig.generics);
+    let ItemFn { attrs, vis, sig, block, .. } = &function;
     if let Some(receiver) = sig.receiver() {
         errors.at(receiver, "put `#[gpu]` on the `impl` block, not on the method");
         let body = without_directives(block);
         return quote!(#(#attrs)* #vis #sig #body);
     }
     let (name, companion, lints) = (&sig.ident, typing::companion(), entry_lints());
-    let Bodies { entry, description } = compile(sig, block, Some(quote!(#name::#companion)), true, errors);
+    let Bodies { entry, description } = compile(sig, block, Some(quote!(#name::#companion)), true, options, errors);
     let (public, (hidden, sibling)) = (entry::public_signature(sig), sibling_head(attrs, sig, companion));
     let (outer, inner): (Vec<_>, Vec<_>) =
         attrs.iter().partition(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));

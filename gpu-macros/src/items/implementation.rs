@@ -5,14 +5,13 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{ImplItem, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
+use super::bounds;
 use super::function::{Bodies, compile, entry_lints, sibling_head};
 use crate::errors::Errors;
 use crate::host::entry::public_signature;
 use crate::names::{runtime, sibling};
+use crate::syntax::options::FunctionOptions;
 use crate::syntax::{peel_type, without_directives};
-
-const OPERATORS: &[&str] =
-    &["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr", "Neg", "Not"];
 
 /// Standard traits that are not operators. A sibling cannot be added to their impls.
 const STANDARD: &[&str] = &[
@@ -35,13 +34,14 @@ fn marker() -> TokenStream {
     quote!(__THIS_IMPL_NEEDS_THE_GPU_ATTRIBUTE)
 }
 
-pub(super) fn expand_impl(mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+pub(super) fn expand_impl(mut block: ItemImpl, options: FunctionOptions, errors: &mut Errors) -> TokenStream {
+    bounds::extend(&mut block.generics);
     let trait_name =
         block.trait_.as_ref().and_then(|(path, _)| path.segments.last()).map(|segment| segment.ident.clone());
     if let Some(name) = &trait_name {
         let text = name.to_string();
-        if OPERATORS.contains(&text.trim_end_matches("Assign")) {
-            return operator(block, errors);
+        if let Some(tag) = operator_tag(&block) {
+            return operator(block, &tag, options, errors);
         } else if STANDARD.contains(&&*text) {
             errors.at(
                 name,
@@ -52,8 +52,9 @@ pub(super) fn expand_impl(mut block: ItemImpl, errors: &mut Errors) -> TokenStre
     }
     for item in &mut block.items {
         let ImplItem::Fn(syn::ImplItemFn { attrs, vis, sig, block, .. }) = item else { continue };
+        bounds::extend(&mut sig.generics);
         let (name, lints) = (sibling(&sig.ident), entry_lints());
-        let Bodies { entry, description } = compile(sig, block, Some(quote!(Self::#name)), false, errors);
+        let Bodies { entry, description } = compile(sig, block, Some(quote!(Self::#name)), false, options, errors);
         let (public, (hidden, sibling)) = (public_signature(sig), sibling_head(attrs, sig, name));
         *item = ImplItem::Verbatim(
             quote!(#(#attrs)* #lints #vis #public { #entry } #hidden #vis #sibling { #description }),
@@ -66,12 +67,15 @@ pub(super) fn expand_impl(mut block: ItemImpl, errors: &mut Errors) -> TokenStre
     block.into_token_stream()
 }
 
-pub(super) fn expand_trait(mut definition: ItemTrait, errors: &mut Errors) -> TokenStream {
+pub(super) fn expand_trait(mut definition: ItemTrait, options: FunctionOptions, errors: &mut Errors) -> TokenStream {
+    bounds::extend(&mut definition.generics);
+    bounds::add_operators(&mut definition.supertraits, quote!(Self));
     for item in &mut definition.items {
         let TraitItem::Fn(syn::TraitItemFn { attrs, sig, default, .. }) = item else { continue };
+        bounds::extend(&mut sig.generics);
         let (name, lints) = (sibling(&sig.ident), entry_lints());
         let [entry, description] =
-            match default.as_ref().map(|body| compile(sig, body, Some(quote!(Self::#name)), false, errors)) {
+            match default.as_ref().map(|body| compile(sig, body, Some(quote!(Self::#name)), false, options, errors)) {
                 Some(Bodies { entry, description }) => [quote!({ #entry }), quote!({ #description })],
                 None => [quote!(;), quote!(;)],
             };
@@ -85,8 +89,31 @@ pub(super) fn expand_trait(mut definition: ItemTrait, errors: &mut Errors) -> To
     definition.into_token_stream()
 }
 
+/// The name of the operator that an impl is of. Its method tells, however its trait was imported.
+fn operator_tag(block: &ItemImpl) -> Option<syn::Ident> {
+    let (written, has_output) = (
+        &block.trait_.as_ref()?.0.segments.last()?.ident,
+        block.items.iter().any(|item| matches!(item, ImplItem::Type(ty) if ty.ident == "Output")),
+    );
+    let [method] = block
+        .items
+        .iter()
+        .filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None })
+        .collect::<Vec<_>>()[..]
+    else {
+        return None;
+    };
+    let words = method.sig.ident.to_string().replace("bit", "bit_");
+    let tag: String = words
+        .split('_')
+        .flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)))
+        .collect();
+    (bounds::is_operator(&tag) && (has_output || tag.ends_with("Assign")))
+        .then(|| syn::Ident::new(&tag, written.span()))
+}
+
 /// An operator's impl has no room for a sibling, so an impl of the runtime's `Operator` describes it.
-fn operator(mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+fn operator(mut block: ItemImpl, tag: &syn::Ident, options: FunctionOptions, errors: &mut Errors) -> TokenStream {
     let (runtime, original) = (runtime(), block.clone());
     let output =
         original.items.iter().find_map(|item| if let ImplItem::Type(output) = item { Some(&output.ty) } else { None });
@@ -103,22 +130,18 @@ fn operator(mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
             "an operator runs on one thread, so it cannot have a `#[parallel]` loop: write a method",
         );
     }
-    let Bodies { description, .. } = compile(&described.sig, &described.block, None, false, errors);
+    let Bodies { description, .. } = compile(&described.sig, &described.block, None, false, options, errors);
     method.block = without_directives(&method.block);
 
-    let last = path.segments.last().expect("a path has a segment");
-    let right = match &last.arguments {
-        syn::PathArguments::AngleBracketed(arguments) if !arguments.args.is_empty() => arguments.args.to_token_stream(),
-        _ => quote!(Self),
-    };
-    let (tag, ty, (generics, _, conditions)) = (&last.ident, &original.self_ty, original.generics.split_for_impl());
+    let right = bounds::right_operand(path).map_or_else(|| quote!(Self), ToTokens::to_token_stream);
+    let (ty, (generics, _, conditions)) = (&original.self_ty, original.generics.split_for_impl());
     quote! {
         #block
 
         #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         impl #generics #runtime::Operator<#runtime::operators::#tag, #right> for #ty #conditions {
             fn callee() -> ::core::option::Option<#runtime::Callee> {
-                ::core::option::Option::Some(#runtime::Callee::of_called::<(), _>({ #description }))
+                ::core::option::Option::Some(#runtime::Callee::of_called::<(), _, #runtime::Reads>({ #description }))
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Expands `#[gpu]` on each kind of item.
 
+mod bounds;
 mod data;
 mod function;
 mod implementation;
@@ -9,17 +10,16 @@ use quote::quote;
 use syn::Item;
 
 use crate::errors::Errors;
+use crate::syntax::options::FunctionOptions;
 
 /// The item is emitted even if it has errors, so that its users have none of their own.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    if !options.is_empty() {
-        errors.at(options, "`#[gpu]` takes no options");
-    }
+    let options = FunctionOptions::parse(options).map_err(|error| errors.push(error)).unwrap_or_default();
     let expanded = match syn::parse2(item.clone()) {
-        Ok(Item::Fn(function)) => function::free(&function, &mut errors),
-        Ok(Item::Impl(block)) => implementation::expand_impl(block, &mut errors),
-        Ok(Item::Trait(definition)) => implementation::expand_trait(definition, &mut errors),
+        Ok(Item::Fn(function)) => function::free(function, options, &mut errors),
+        Ok(Item::Impl(block)) => implementation::expand_impl(block, options, &mut errors),
+        Ok(Item::Trait(definition)) => implementation::expand_trait(definition, options, &mut errors),
         Ok(Item::Struct(definition)) => data::expand_struct(&definition, &mut errors),
         Ok(Item::Enum(definition)) => data::expand_enum(&definition, &mut errors),
         Ok(other) => {

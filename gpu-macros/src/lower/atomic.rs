@@ -8,7 +8,7 @@ use crate::ir::update::{Atomic, Operator, Update};
 use crate::ir::{Expr, Stmt, StmtKind};
 use crate::syntax::{first_span, peel};
 
-const FORMS: &str = "`#[atomic]` takes one of: `x += v` (or `-= *= &= |= ^=`), `x = x.min(v)` (or `max`, `wrapping_add`), \
+const FORMS: &str = "`#[atomic]` takes one of: `x += v` (or `-= *= /= &= |= ^= <<= >>=`), `x = x.min(v)` (or `max`, `wrapping_add`), \
     `x = v`, `let v = x`, or a block of such an update and `v = x`, in either order";
 
 impl<'a> Lowering<'a> {

@@ -2,36 +2,38 @@
 
 use syn::spanned::Spanned;
 
-use super::Lowering;
+use super::iterator::Item;
+use super::{Lowering, look_up};
 use crate::builtins;
 use crate::ir::effects::writes;
-use crate::ir::holes::{Filling, Tap};
+use crate::ir::holes::{Filling, Requirement, Tap};
 use crate::ir::{Call, Expr, Kind, StmtKind};
-use crate::syntax::{peel, quoted};
+use crate::syntax::{is_iterator, peel, quoted};
 
 impl<'a> Lowering<'a> {
     fn callee(&mut self, expr: &'a syn::Expr, name: &syn::Ident, is_method: bool, is_pure: bool) -> Call {
-        let witness = self.holes.witness(name.span());
-        self.holes.tap(self.tree.id(expr), Tap::Call(witness));
+        let witness = self.holes.call_of(self.tree.id(expr), name.span());
         let hole = self.holes.fill(Filling::Call { witness, is_pure });
         Call { name: name.to_string(), hole, site: self.site(name.span()), is_method, is_pure }
     }
 
-    fn finish_call(&mut self, call: Call, arguments: Vec<Expr>) -> Expr {
+    fn finish_call(&mut self, expr: &syn::Expr, call: Call, arguments: Vec<Expr>) -> Expr {
         let is_pure = call.is_pure;
-        let value = Expr::new(Kind::Call(call), arguments);
+        let value = Expr { node: Some(self.tree.id(expr)), ..Expr::new(Kind::Call(call), arguments) };
         if is_pure { value } else { self.stabilise(value, "result") }
     }
 
     pub fn path_call(&mut self, expr: &'a syn::Expr, call: &'a syn::ExprCall) -> Expr {
         let function = peel(&call.func);
         let path = match function {
-            syn::Expr::Path(path) if self.resolve(function).is_none() => path,
+            syn::Expr::Path(path) if look_up(&self.scope, function).is_none() => path,
             _ => {
-                return self.refuse(
-                    function,
-                    "the GPU cannot call a closure or a function pointer: call a `#[gpu]` function by its name",
-                );
+                let arguments = self
+                    .operands(&call.args)
+                    .into_iter()
+                    .map(|argument| Item::One(self.stabilise(argument, "argument")))
+                    .collect();
+                return self.apply(function, arguments);
             }
         };
         let name = &path.path.segments.last().expect("a path has a segment").ident;
@@ -40,10 +42,8 @@ impl<'a> Lowering<'a> {
             self.holes.tap(self.tree.id(expr), Tap::Constructor);
             return self.build(expr, &call.args);
         }
-        if owner == "mem" && name == "swap" {
-            self.holes.tap(self.tree.id(expr), Tap::Swap);
-            self.swap(call);
-            return Expr::leaf(Kind::Unit);
+        if let ("array", "from_fn", Some(function)) = (&*owner, &*name.to_string(), call.args.first()) {
+            return self.map_array(expr, None, function);
         }
         if matches!(&*owner, "Vec" | "Box" | "String" | "Rc" | "Arc") {
             return self.refuse(
@@ -57,16 +57,32 @@ impl<'a> Lowering<'a> {
                 "the GPU cannot run a recursive function: use a loop, with a fixed array as its stack",
             );
         }
-        let is_pure = crate::syntax::is_primitive(&owner) && builtins::is_pure(&name.to_string(), call.args.len());
+        let is_pure = (crate::syntax::is_primitive(&owner) || owner == "cmp")
+            && builtins::is_pure(&name.to_string(), call.args.len());
         let (callee, arguments) = (self.callee(expr, name, false, is_pure), self.operands(&call.args));
-        self.finish_call(callee, arguments)
+        if crate::syntax::is_standard_function(&path.path, arguments.len()) {
+            let node = self.tree.id(expr);
+            let witnesses = vec![self.holes.witness(name.span()), self.holes.call_of(node, name.span())];
+            self.holes.tap(node, Tap::Function(witnesses[0]));
+            self.holes.requirements.push(Requirement {
+                function: "require_standard_or_marked",
+                operator: None,
+                witnesses,
+            });
+        }
+        self.finish_call(expr, callee, arguments)
     }
 
     pub fn method_call(&mut self, expr: &'a syn::Expr, call: &'a syn::ExprMethodCall) -> Expr {
-        if super::iterator::is_iterator(&call.receiver) {
+        if is_iterator(&call.receiver) {
             return self.consume(expr, call);
         }
-        if super::iterator::is_iterator(expr) {
+        if let ("map", Some(function @ syn::Expr::Closure(_))) =
+            (&*call.method.to_string(), call.args.first().map(peel))
+        {
+            return self.map_array(expr, Some(&call.receiver), function);
+        }
+        if is_iterator(expr) {
             return self.refuse(
                 expr,
                 "on the GPU, an iterator must be used where it is made: in a `for`, or by a method such as `sum`",
@@ -76,7 +92,7 @@ impl<'a> Lowering<'a> {
         let callee = self.callee(expr, &call.method, true, is_pure);
         if is_pure {
             let operands = self.operands([&*call.receiver].into_iter().chain(&call.args));
-            return self.finish_call(callee, operands);
+            return self.finish_call(expr, callee, operands);
         }
         let receiver = self.value(&call.receiver);
         let mut receiver =
@@ -89,7 +105,7 @@ impl<'a> Lowering<'a> {
             receiver = self.with_stable_indices(receiver);
         }
         self.block.extend(steps);
-        self.finish_call(callee, [vec![receiver], arguments].concat())
+        self.finish_call(expr, callee, [vec![receiver], arguments].concat())
     }
 
     /// A call that is made for nothing but its effects has some, whatever its name.
@@ -97,8 +113,8 @@ impl<'a> Lowering<'a> {
         self.discarded.is_some_and(|discarded| std::ptr::eq(discarded, expr))
     }
 
-    /// `format` is a string literal, and the arguments are expressions or `name = expression`.
-    pub fn panic(&mut self, expr: &'a syn::Expr, arguments: impl IntoIterator<Item = &'a syn::Expr>) {
+    /// A panic or a print. The first argument is a string literal, and the rest are expressions or `name = expression`.
+    pub fn message(&mut self, expr: &'a syn::Expr, arguments: impl IntoIterator<Item = &'a syn::Expr>, is_panic: bool) {
         /// As many as the runtime's fault record holds.
         const MOST_VALUES: usize = 8;
 
@@ -119,6 +135,10 @@ impl<'a> Lowering<'a> {
                 ),
             );
         }
+        for value in &values {
+            let witness = self.witness_of(value);
+            self.holes.require("require_printable", witness);
+        }
         let (list, values) = (crate::names::hidden("values"), self.operands(values));
         let arguments = names.iter().enumerate().map(|(index, name)| {
             let name = name.iter();
@@ -126,6 +146,6 @@ impl<'a> Lowering<'a> {
         });
         let site = self.site(expr.span());
         self.sites[site].message = Some(quote::quote!(|#list| ::std::format!(#format #(, #arguments)*)));
-        self.emit(StmtKind::Panic(site, values));
+        self.emit(if is_panic { StmtKind::Panic(site, values) } else { StmtKind::Print(site, values) });
     }
 }

@@ -1,10 +1,12 @@
 //! Lowers statements and control flow.
 
-use super::expression::operator;
 use super::{Lowering, form_of_type, line_of, pattern};
+use crate::ir::holes::Filling;
 use crate::ir::update::Update;
 use crate::ir::{Block, Expr, Form, Kind, LabelId, Stmt, StmtKind, VarId};
-use crate::syntax::{first_span, panic_arguments, peel};
+use crate::syntax::custom::Declaration;
+use crate::syntax::operator;
+use crate::syntax::{first_span, message_arguments, peel};
 
 /// Where the value of an expression goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +25,7 @@ pub(super) struct Target {
     pub destination: Destination,
     /// If it is a parallel loop, the first variable that is declared inside it.
     pub parallel_from: Option<VarId>,
-    /// It is the body of a closure, which nothing can leave early.
+    /// It is the body of a closure.
     pub is_closure: bool,
 }
 
@@ -67,12 +69,16 @@ impl<'a> Lowering<'a> {
         self.line = line_of(first_span(expr));
         match self.take_atomic(expr) {
             Some(attribute) => self.atomic(attribute, expr),
+            None if self.reduction_step(expr) => {}
             None => self.evaluate(expr, destination),
         }
     }
 
     fn local(&mut self, local: &'a syn::Local) {
         self.line = line_of(local.let_token.span);
+        if let Some(declaration) = Declaration::of(local) {
+            return self.declare_reduction(declaration);
+        }
         let (pattern, annotated) = match &local.pat {
             syn::Pat::Type(typed) => (&*typed.pat, form_of_type(&typed.ty)),
             pattern => (pattern, Form::Unknown),
@@ -82,6 +88,9 @@ impl<'a> Lowering<'a> {
             self.take_directive("atomic", |_, attribute| local.attrs.iter().any(|own| std::ptr::eq(own, attribute)))
         {
             return self.atomic_read(attribute, pattern, &init.expr);
+        }
+        if let (Some(name), syn::Expr::Closure(closure)) = (pattern::plain_name(pattern), peel(&init.expr)) {
+            return self.declare_closure(&name.ident, closure);
         }
         let value = self.value(&init.expr);
         if let Some((_, otherwise)) = &init.diverge {
@@ -141,11 +150,13 @@ impl<'a> Lowering<'a> {
             syn::Expr::Return(jump) => return self.give_back(expr, jump.expr.as_deref()),
             syn::Expr::Assign(assignment) => self.assign(assignment),
             syn::Expr::Binary(binary) if operator(&binary.op).2 => self.compound(binary),
-            _ if let Some(arguments) = panic_arguments(expr) => return self.panic(expr, arguments),
+            _ if let Some((arguments, is_panic)) = message_arguments(expr) => {
+                return self.message(expr, arguments, is_panic);
+            }
             _ => return self.deliver(expr, destination),
         }
         let is_one_statement =
-            !matches!(expr, syn::Expr::Assign(assignment) if matches!(peel(&assignment.left), syn::Expr::Tuple(_)));
+            !matches!(expr, syn::Expr::Assign(assignment) if !crate::syntax::is_place(&assignment.left));
         if is_one_statement && self.block.len() > before {
             let (node, site) = (self.tree.id(expr), self.site(first_span(expr)));
             let last = self.block.last_mut().expect("a statement was emitted");
@@ -271,6 +282,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn give_back(&mut self, expr: &'a syn::Expr, value: Option<&'a syn::Expr>) {
+        if let Some(closure) = self.targets.iter().rposition(|target| target.is_closure) {
+            let Target { label, destination, .. } = self.targets[closure];
+            self.refuse_leaving(expr, closure + 1);
+            value.into_iter().for_each(|value| self.evaluate(value, destination));
+            return self.emit(StmtKind::Break(label));
+        }
         self.refuse_leaving(expr, 0);
         value.into_iter().for_each(|value| self.evaluate(value, Destination::Return));
         // A value of type `()`, such as an `if` with no `else`, may not have returned.
@@ -279,13 +296,26 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// `option?`.
+    pub fn unwrap_or_return(&mut self, expr: &'a syn::Expr, option: &'a syn::Expr) -> Expr {
+        self.refuse_leaving(expr, 0);
+        let option = self.value(option);
+        let (option, result) =
+            (self.stabilise(option, "option"), *self.holes.declared.last().expect("the result has a witness"));
+        let hole = self.holes.fill(Filling::Constant(result, syn::parse_quote!(::core::option::Option::None)));
+        let none = Stmt::new(
+            StmtKind::Return(Expr::leaf(Kind::Constant { source: String::new(), name: String::new(), hole })),
+            self.line,
+        );
+        let field = |name: &str| Expr::new(Kind::Field(name.to_owned()), [option.clone()]);
+        self.emit(StmtKind::If(Expr::new(Kind::Not, [field("some")]), vec![none], Block::new()));
+        self.stabilise(field("value"), "value")
+    }
+
     /// Checks a jump out of the targets from `first` on.
     fn refuse_leaving(&mut self, jump: &syn::Expr, first: usize) {
         if self.targets[first..].iter().any(|target| target.is_closure) {
-            self.refuse(
-                jump,
-                "on the GPU, a closure cannot return early: use `if` and `else`, or call a `#[gpu]` function",
-            );
+            self.refuse(jump, "on the GPU, `?` cannot be used in a closure: use `match`, or call a `#[gpu]` function");
         } else if self.targets[first..].iter().any(|target| target.parallel_from.is_some()) {
             self.refuse(
                 jump,

@@ -2,35 +2,14 @@
 
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{BinOp, Lit, UnOp};
+use syn::{Lit, UnOp};
 
-use super::Lowering;
 use super::control::Destination;
+use super::{Lowering, Named, look_up};
 use crate::ir::holes::Filling;
-use crate::ir::{Block, Expr, Kind, Operation, StmtKind};
+use crate::ir::{Block, Expr, Kind, Operation, StmtKind, VarId};
 use crate::names::{ascii, c_member};
-use crate::syntax::{peel, peel_type};
-
-/// An operator's symbol, the runtime's tag for it, and whether it assigns.
-pub(super) fn operator(op: &BinOp) -> (&'static str, &'static str, bool) {
-    #[rustfmt::skip]
-    const OPERATORS: &[(&str, &str, &str)] = &[
-        ("+", "Add", "AddAssign"), ("-", "Sub", "SubAssign"), ("*", "Mul", "MulAssign"), ("/", "Div", "DivAssign"),
-        ("%", "Rem", "RemAssign"), ("&", "BitAnd", "BitAndAssign"), ("|", "BitOr", "BitOrAssign"),
-        ("^", "BitXor", "BitXorAssign"), ("<<", "Shl", "ShlAssign"), (">>", "Shr", "ShrAssign"),
-        ("==", "Equal", ""), ("!=", "Equal", ""), ("<", "Order", ""), ("<=", "Order", ""), (">", "Order", ""), (">=", "Order", ""),
-        ("&&", "", ""), ("||", "", ""),
-    ];
-    let written = op.to_token_stream().to_string();
-    let plain = OPERATORS.iter().find(|(symbol, ..)| *symbol == written).map(|&(symbol, tag, _)| (symbol, tag, false));
-    let assigning = || {
-        OPERATORS
-            .iter()
-            .find(|(symbol, ..)| written.strip_suffix('=') == Some(symbol))
-            .map(|&(symbol, _, tag)| (symbol, tag, true))
-    };
-    plain.or_else(assigning).expect("these are all of Rust's binary operators")
-}
+use crate::syntax::{operator, peel, peel_type};
 
 impl<'a> Lowering<'a> {
     pub fn value(&mut self, expr: &'a syn::Expr) -> Expr {
@@ -68,22 +47,32 @@ impl<'a> Lowering<'a> {
                     fields.chain(literal.rest.as_deref().map(|base| (String::new(), base))).unzip();
                 Expr::new(Kind::Build(self.type_of(expr), names), self.operands(values))
             }
-            syn::Expr::Call(call) if crate::syntax::panic_arguments(expr).is_none() => self.path_call(expr, call),
+            syn::Expr::Call(call) if crate::syntax::message_arguments(expr).is_none() => self.path_call(expr, call),
             syn::Expr::MethodCall(call) => self.method_call(expr, call),
             syn::Expr::If(_) | syn::Expr::Match(_) | syn::Expr::Block(_) | syn::Expr::Loop(_) => {
-                let result = self.variable("value", false);
-                let witness = self.witness_of(expr);
-                self.set_type(result, witness);
-                self.emit(StmtKind::Let(result, None));
+                let result = self.result_of(expr);
                 self.evaluate(expr, Destination::Variable(result));
                 Expr::var(result)
             }
-            syn::Expr::Assign(_) | syn::Expr::Binary(_) | syn::Expr::While(_) | syn::Expr::ForLoop(_) => {
+            syn::Expr::Try(attempt) => self.unwrap_or_return(expr, &attempt.expr),
+            syn::Expr::Assign(_)
+            | syn::Expr::Binary(_)
+            | syn::Expr::While(_)
+            | syn::Expr::ForLoop(_)
+            | syn::Expr::Call(_) => {
                 self.evaluate(expr, Destination::Discard);
                 Expr::leaf(Kind::Unit)
             }
             _ => self.refuse(expr, why_not(expr)),
         }
+    }
+
+    /// Declares a variable for the value of `expr`.
+    pub fn result_of(&mut self, expr: &'a syn::Expr) -> VarId {
+        let (result, witness) = (self.variable("value", false), self.witness_of(expr));
+        self.set_type(result, witness);
+        self.emit(StmtKind::Let(result, None));
+        result
     }
 
     pub fn literal(&mut self, expr: &'a syn::Expr, literal: &Lit, sign: &str) -> Expr {
@@ -102,12 +91,19 @@ impl<'a> Lowering<'a> {
     }
 
     fn path(&mut self, expr: &'a syn::Expr) -> Expr {
-        let Some(variable) = self.resolve(expr) else { return self.constant(expr) };
+        let variable = match look_up(&self.scope, expr) {
+            Some(&Named::Variable(variable)) => variable,
+            Some(Named::Closure(..)) => return self.refuse(
+                expr,
+                "on the GPU, a closure can only be called: for a value that has behaviour, implement a `#[gpu]` trait",
+            ),
+            None => return self.constant(expr),
+        };
         if self.witnesses[variable].is_none() {
             let witness = self.witness_of(expr);
             self.set_type(variable, witness);
         }
-        Expr::var(variable)
+        self.captured(expr, variable)
     }
 
     /// Whether Rust can evaluate it outside the function.
@@ -116,7 +112,7 @@ impl<'a> Lowering<'a> {
             syn::Expr::Lit(literal) => {
                 matches!(literal.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_) | Lit::Char(_))
             }
-            path @ syn::Expr::Path(_) => self.resolve(path).is_none(),
+            path @ syn::Expr::Path(_) => look_up(&self.scope, path).is_none(),
             syn::Expr::Unary(unary) => {
                 matches!(unary.op, UnOp::Neg(_) | UnOp::Not(_)) && matches!(peel(&unary.expr), syn::Expr::Lit(_))
             }
@@ -229,24 +225,22 @@ fn why_not(expr: &syn::Expr) -> String {
                 "vec" | "format" => {
                     "nothing can be allocated on the GPU: use a fixed array, or take a slice as a parameter"
                 }
-                "print" | "println" | "eprint" | "eprintln" | "dbg" => {
-                    "the GPU cannot print: return the value, or show it in the message of an `assert!`"
-                }
+                "eprint" | "eprintln" | "dbg" => "the GPU can print only with `println!` and `print!`",
                 _ => {
                     "a `#[gpu]` function cannot see inside this macro: write out what it expands to, or call a `#[gpu]` function"
                 }
             }
         }
         syn::Expr::Closure(_) => {
-            "on the GPU, a closure can only be written as the argument of an iterator's method: use a `#[gpu]` function"
+            "on the GPU, a closure can only be named by `let`, or given to an iterator or to an array's `map`: elsewhere, implement a `#[gpu]` trait"
         }
         syn::Expr::Range(_) => {
             "on the GPU, a range can only be iterated over or used as an index: keep its ends in two variables"
         }
         syn::Expr::Unsafe(_) | syn::Expr::RawAddr(_) => "a `#[gpu]` function cannot hold unsafe code or raw pointers",
-        syn::Expr::Try(_) => "`?` cannot be used on the GPU: write `let Some(x) = .. else { return None }`",
+
         syn::Expr::Async(_) | syn::Expr::Await(_) => "a `#[gpu]` function cannot be asynchronous",
-        syn::Expr::Break(_) | syn::Expr::Continue(_) | syn::Expr::Return(_) | syn::Expr::Call(_) => {
+        syn::Expr::Break(_) | syn::Expr::Continue(_) | syn::Expr::Return(_) => {
             "this never gives a value: make it a statement of its own"
         }
         _ => "this kind of expression cannot be used on the GPU",

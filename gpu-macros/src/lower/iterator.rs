@@ -4,33 +4,18 @@ use syn::{ExprMethodCall, Pat};
 
 use super::Lowering;
 use super::control::{Destination, Target};
-use crate::ir::update::Operator;
+use crate::ir::effects::{How, writes};
 use crate::ir::{Block, Expr, For, Form, Helper, Kind, LabelId, Operation, Parallel, SiteId, Stmt, StmtKind, VarId};
 use crate::syntax::options::LoopOptions;
-use crate::syntax::{first_span, peel};
-
-const SOURCES: &[&str] =
-    &["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
-const ADAPTORS: &[&str] = &["zip", "enumerate", "rev", "step_by", "skip", "take", "copied", "cloned", "map", "filter"];
-
-pub fn is_iterator(expr: &syn::Expr) -> bool {
-    match peel(expr) {
-        syn::Expr::Range(_) => true,
-        syn::Expr::MethodCall(call) => {
-            let name = call.method.to_string();
-            SOURCES.contains(&&*name) || ADAPTORS.contains(&&*name) && is_iterator(&call.receiver)
-        }
-        _ => false,
-    }
-}
+use crate::syntax::{SOURCES, first_span, is_iterator, peel};
 
 /// Items by position. Its expressions are all stable.
-struct Sequence {
+struct Sequence<'a> {
     count: Expr,
-    source: Source,
+    source: Source<'a>,
 }
 
-enum Source {
+enum Source<'a> {
     /// A range with no end has only its start.
     Range {
         start: Expr,
@@ -49,21 +34,22 @@ enum Source {
         mutable: bool,
     },
     Positions,
-    Pair(Box<Source>, Box<Source>),
-    Reversed(Box<Sequence>),
-    Stepped(Box<Source>, Expr),
-    Skipped(Box<Source>, Expr),
-    Copied(Box<Source>),
+    Pair(Box<Source<'a>>, Box<Source<'a>>),
+    Reversed(Box<Sequence<'a>>),
+    Stepped(Box<Source<'a>>, Expr),
+    Skipped(Box<Source<'a>>, Expr),
+    Copied(Box<Source<'a>>),
+    Mapped(Box<Source<'a>>, &'a syn::Expr),
 }
 
 /// A pair is taken apart by its pattern without ever being built.
 #[derive(Clone)]
-enum Item {
+pub(super) enum Item {
     One(Expr),
     Pair(Box<Item>, Box<Item>),
 }
 
-fn count(count: u64) -> Expr {
+pub(super) fn count(count: u64) -> Expr {
     Expr::leaf(Kind::Count(count))
 }
 
@@ -71,12 +57,17 @@ impl<'a> Lowering<'a> {
     pub fn for_loop(&mut self, expr: &'a syn::Expr, repeat: &'a syn::ExprForLoop) {
         let node = self.tree.id(expr);
         let parallel = self.take_directive("parallel", |owner, _| owner == Some(node)).map(|attribute| {
-            let options = LoopOptions::parse(attribute).map_err(|error| self.errors.push(error)).unwrap_or_default();
+            let options = LoopOptions::parse(attribute).map_err(|error| self.errors.push(error)).unwrap_or_default().0;
+            if !self.inlining.is_empty() {
+                self.refuse(attribute, "a closure cannot hold a `#[parallel]` loop: use a `#[gpu]` function");
+            }
             Parallel { node, options }
         });
         let target = self.target(repeat.label.as_ref(), true, Destination::Discard);
         let whole = self.nested(|this| {
-            let body = |this: &mut Self| this.statements(&repeat.body.stmts, Destination::Discard);
+            let body = |this: &mut Self| {
+                this.with_reductions(node, |this| this.statements(&repeat.body.stmts, Destination::Discard))
+            };
             match (peel(&repeat.expr), super::pattern::plain_name(&repeat.pat)) {
                 (syn::Expr::Range(range), name)
                     if range.end.is_some() && name.is_none_or(|name| name.mutability.is_none()) =>
@@ -107,40 +98,81 @@ impl<'a> Lowering<'a> {
         self.emit(StmtKind::For(For { label, body, ..header }));
     }
 
-    /// Emits a loop that runs `body` on each item that comes through the `map`s and `filter`s that `items` ends with.
-    fn each(
+    /// A plain loop over `0..end`.
+    pub fn count_to(&mut self, end: Expr, body: impl FnOnce(&mut Self, Expr)) {
+        let (target, counter) = (self.target(None, false, Destination::Discard), self.variable("position", false));
+        let header =
+            For { label: 0, counter, start: count(0), end, inclusive: false, body: Block::new(), parallel: None };
+        self.counted(target, header, |this| body(this, Expr::var(counter)));
+    }
+
+    /// Emits a loop that runs `body` on each item. From a `filter` on, adaptors are stages of that loop's body.
+    pub fn each(
         &mut self,
         mut items: &'a syn::Expr,
         target: Target,
         parallel: Option<Parallel>,
         body: impl FnOnce(&mut Self, Item),
     ) {
-        let mut stages = Vec::new();
-        while let syn::Expr::MethodCall(call) = peel(items)
-            && (call.method == "map" || call.method == "filter")
-            && is_iterator(&call.receiver)
-        {
+        let chain = std::iter::successors(Some(peel(items)), |expr| {
+            if let syn::Expr::MethodCall(call) = expr { Some(peel(&call.receiver)) } else { None }
+        });
+        let adaptors = chain.map_while(|expr| {
+            if let syn::Expr::MethodCall(call) = expr { is_iterator(&call.receiver).then_some(call) } else { None }
+        });
+        let mut stages: Vec<_> = adaptors.collect();
+        let last_maps =
+            if parallel.is_some() { 0 } else { stages.iter().take_while(|call| call.method == "map").count() };
+        stages.truncate(
+            stages
+                .iter()
+                .rposition(|call| call.method == "filter")
+                .map_or(last_maps, |filter| last_maps.max(filter + 1)),
+        );
+        if let Some(first) = stages.last() {
+            items = &first.receiver;
             if parallel.is_some() {
-                self.refuse(&call.method, "a `#[parallel]` loop cannot run over `map` or `filter`: do that in its body, with `let` or `continue`");
+                self.refuse(
+                    &first.method,
+                    "a `#[parallel]` loop cannot run over `filter`: write `if .. { continue }` in its body",
+                );
             }
-            stages.push(call);
-            items = &call.receiver;
         }
+
         let (site, label) = (self.site(first_span(items)), target.label);
         let sequence = self.items(items, site);
-        let (end, counter) = (self.stabilise(sequence.count, "count"), self.variable("position", false));
+        let end = self.stabilise(sequence.count, "count");
+        let stages: Vec<_> = stages.into_iter().rev().map(|call| (call, self.stage_state(call))).collect();
+        let counter = self.variable("position", false);
         self.counted(
             target,
             For { label, counter, start: count(0), end, inclusive: false, body: Block::new(), parallel },
             |this| {
+                // Once `take` has its fill, nothing before it is evaluated again.
+                for (passed, most) in
+                    stages.iter().filter(|(call, _)| call.method == "take").filter_map(|(_, state)| state.clone())
+                {
+                    let is_full = Expr::new(Kind::Test("=="), [Expr::var(passed), most]);
+                    this.emit(StmtKind::If(is_full, vec![Stmt::new(StmtKind::Break(label), this.line)], Block::new()));
+                }
                 let item = this.item(&sequence.source, Expr::var(counter), site);
-                let item = stages.into_iter().rev().fold(item, |item, stage| this.stage(stage, item, label));
+                let item =
+                    stages.into_iter().fold(item, |item, (call, passed)| this.stage(call, item, passed, label, site));
                 body(this, item);
             },
         );
     }
 
-    fn range(&mut self, range: &'a syn::ExprRange) -> Source {
+    /// For a stage that counts its items: its counter, and its argument.
+    fn stage_state(&mut self, call: &'a ExprMethodCall) -> Option<(VarId, Expr)> {
+        matches!(&*call.method.to_string(), "enumerate" | "skip" | "take").then(|| {
+            let passed = self.variable("passed", true);
+            self.emit(StmtKind::Let(passed, Some(count(0))));
+            (passed, self.amount(call))
+        })
+    }
+
+    fn range(&mut self, range: &'a syn::ExprRange) -> Source<'a> {
         let Some(start) = range.start.as_deref() else {
             return Source::Range { start: self.refuse(range, "a range to iterate over needs a start"), end: None };
         };
@@ -154,7 +186,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A slice or array as a stable reference.
-    fn slice(&mut self, expr: &'a syn::Expr, mutable: Option<bool>) -> Expr {
+    pub fn slice(&mut self, expr: &'a syn::Expr, mutable: Option<bool>) -> Expr {
         let slice = match mutable {
             Some(mutable) => self.borrow(expr, mutable),
             None => self.value(expr),
@@ -172,7 +204,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn items(&mut self, expr: &'a syn::Expr, site: SiteId) -> Sequence {
+    fn items(&mut self, expr: &'a syn::Expr, site: SiteId) -> Sequence<'a> {
         let elements = |slice: Expr, mutable| Sequence {
             count: Expr::helper(Helper::Len, [slice.clone()]),
             source: Source::Elements { slice, mutable },
@@ -229,7 +261,7 @@ impl<'a> Lowering<'a> {
         self.stabilise(amount, "amount")
     }
 
-    fn adapted(&mut self, call: &'a ExprMethodCall, site: SiteId) -> Sequence {
+    fn adapted(&mut self, call: &'a ExprMethodCall, site: SiteId) -> Sequence<'a> {
         let Sequence { count, source } = self.items(&call.receiver, site);
         let (count, source) = match (&*call.method.to_string(), call.args.first()) {
             ("zip", Some(other)) => {
@@ -238,6 +270,7 @@ impl<'a> Lowering<'a> {
             }
             ("enumerate", _) => (count, Source::Pair(Source::Positions.into(), source.into())),
             ("copied" | "cloned", _) => (count, Source::Copied(source.into())),
+            ("map", Some(function)) => (count, Source::Mapped(source.into(), function)),
             ("rev", _) => {
                 let count = self.stabilise(count, "count");
                 (count.clone(), Source::Reversed(Sequence { count, source }.into()))
@@ -252,18 +285,12 @@ impl<'a> Lowering<'a> {
                 (Expr::helper(Helper::SaturatingSub, [count, skipped.clone()]), Source::Skipped(source.into(), skipped))
             }
             ("take", _) => (Expr::helper(Helper::Min, [count, self.amount(call)]), source),
-            _ => (
-                self.refuse(
-                    &call.method,
-                    "on the GPU, `map` and `filter` must come after an iterator's other adaptors",
-                ),
-                source,
-            ),
+            _ => (self.refuse(&call.method, "on the GPU, `filter` cannot be zipped: use a `for` loop"), source),
         };
         Sequence { count, source }
     }
 
-    fn item(&mut self, source: &Source, position: Expr, site: SiteId) -> Item {
+    fn item(&mut self, source: &Source<'a>, position: Expr, site: SiteId) -> Item {
         let borrowed = |mutable, place| Item::One(Expr::new(Kind::Ref { mutable }, [place]));
         match source {
             Source::Positions => Item::One(position),
@@ -299,14 +326,28 @@ impl<'a> Lowering<'a> {
             Source::Skipped(inner, skipped) => {
                 self.item(inner, self.arithmetic("+", position, skipped.clone(), site), site)
             }
-            Source::Copied(inner) => match self.item(inner, position, site) {
-                Item::One(reference) => Item::One(Expr::new(Kind::Deref, [reference])),
-                pair => pair,
-            },
+            Source::Copied(inner) => copied(self.item(inner, position, site)),
+            Source::Mapped(inner, function) => {
+                let (item, first_own) = (self.item(inner, position, site), self.variables.len());
+                let (steps, value) = self.collect(|this| this.apply(function, vec![item]));
+                // Rust calls it for some items that later adaptors drop, and this does not.
+                if writes(&steps).iter().any(|write| {
+                    write.root < first_own
+                        && write.how != How::Passed
+                        && (write.how == How::Assigned || self.variables[write.root].mutable)
+                }) {
+                    self.refuse(
+                        function,
+                        "on the GPU, a `map` that changes variables must come after an iterator's other adaptors",
+                    );
+                }
+                self.block.extend(steps);
+                Item::One(self.stabilise(value, "item"))
+            }
         }
     }
 
-    fn bind_item(&mut self, pattern: &'a Pat, item: Item) {
+    pub fn bind_item(&mut self, pattern: &'a Pat, item: Item) {
         match (pattern, item) {
             (Pat::Wild(_), _) => {}
             (Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }), item) => {
@@ -315,49 +356,56 @@ impl<'a> Lowering<'a> {
             // An element stays a place, since a pattern inside it may bind references to its fields.
             (_, Item::One(element @ Expr { kind: Kind::Element, .. })) => self.bind_parts(pattern, element, true),
             (_, Item::One(value)) => self.bind(pattern, value),
+            (Pat::Ident(_), pair) => self.bind(pattern, pair.into_value()),
             (Pat::Reference(reference), pair) => self.bind_item(&reference.pat, pair),
             (Pat::Tuple(tuple), Item::Pair(left, right)) if tuple.elems.len() == 2 => {
                 self.bind_item(&tuple.elems[0], *left);
                 self.bind_item(&tuple.elems[1], *right);
             }
-            _ => {
-                drop(self.refuse(
-                    pattern,
-                    "on the GPU, the pair from `zip` or `enumerate` must be taken apart: write `(a, b)`",
-                ))
-            }
+            _ => drop(self.refuse(
+                pattern,
+                "on the GPU, the pair from `zip` or `enumerate` takes a name, or a pattern such as `(a, b)`",
+            )),
         }
     }
 
-    /// The value of a closure that is written as the last argument of `call`.
-    fn apply(&mut self, call: &'a ExprMethodCall, arguments: Vec<Item>) -> Expr {
-        let Some(syn::Expr::Closure(closure)) = call.args.last().map(peel) else {
-            return self.refuse(&call.args, "on the GPU, this must be a closure: write `|x| f(x)`");
+    /// Applies an adaptor that needs the items in order. `passed` counts those that have reached it.
+    fn stage(
+        &mut self,
+        call: &'a ExprMethodCall,
+        item: Item,
+        passed: Option<(VarId, Expr)>,
+        label: LabelId,
+        site: SiteId,
+    ) -> Item {
+        let (name, line) = (call.method.to_string(), self.line);
+        let jump_if = |test: Expr, jump: StmtKind| StmtKind::If(test, vec![Stmt::new(jump, line)], Block::new());
+        let Some((passed, amount)) = passed else {
+            return match (&*name, call.args.first()) {
+                ("map", Some(function)) => {
+                    let value = self.apply(function, vec![item]);
+                    Item::One(self.stabilise(value, "item"))
+                }
+                ("filter", Some(function)) => {
+                    let item = self.named(item);
+                    let keep = self.apply(function, vec![by_reference(item.clone())]);
+                    self.emit(jump_if(Expr::new(Kind::Not, [keep]), StmtKind::Continue(label)));
+                    item
+                }
+                ("copied" | "cloned", _) => copied(item),
+                _ => Item::One(self.refuse(
+                    &call.method,
+                    format_args!("on the GPU, `{name}` cannot follow `filter`: use a `for` loop"),
+                )),
+            };
         };
-        if let Some(keyword) = &closure.capture {
-            self.refuse(keyword, "a closure on the GPU runs where it is written, so it needs no `move`");
+        let position = self.stabilise(Expr::var(passed), "position");
+        self.emit(StmtKind::Compound(Operation { symbol: "+", hole: None, site }, Expr::var(passed), count(1)));
+        match &*name {
+            "enumerate" => return Item::Pair(Item::One(position).into(), item.into()),
+            "skip" => self.emit(jump_if(Expr::new(Kind::Test("<"), [position, amount]), StmtKind::Continue(label))),
+            _ => {}
         }
-        let (visible, target) = (self.scope.len(), self.target(None, false, Destination::Discard));
-        closure.inputs.iter().zip(arguments).for_each(|(pattern, argument)| self.bind_item(pattern, argument));
-        self.targets.push(Target { is_closure: true, ..target });
-        let value = self.value(&closure.body);
-        self.targets.pop();
-        self.scope.truncate(visible);
-        value
-    }
-
-    fn stage(&mut self, call: &'a ExprMethodCall, item: Item, label: LabelId) -> Item {
-        if call.method == "map" {
-            let value = self.apply(call, vec![item]);
-            return Item::One(self.stabilise(value, "item"));
-        }
-        let item = self.named(item);
-        let keep = self.apply(call, vec![by_reference(item.clone())]);
-        self.emit(StmtKind::If(
-            Expr::new(Kind::Not, [keep]),
-            vec![Stmt::new(StmtKind::Continue(label), self.line)],
-            Block::new(),
-        ));
         item
     }
 
@@ -370,66 +418,6 @@ impl<'a> Lowering<'a> {
             Item::Pair(left, right) => Item::Pair(self.named(*left).into(), self.named(*right).into()),
         }
     }
-
-    /// A method that runs an iterator to its end.
-    pub fn consume(&mut self, expr: &'a syn::Expr, call: &'a ExprMethodCall) -> Expr {
-        let (name, site) = (call.method.to_string(), self.site(call.method.span()));
-        let result = self.variable(if name == "fold" { "folded" } else { "total" }, true);
-        let first =
-            match (&*name, call.args.first()) {
-                ("sum" | "product", None) => {
-                    let operator =
-                        Expr::leaf(Kind::Operator(if name == "sum" { Operator::Sum } else { Operator::Product }, site));
-                    Expr::new(Kind::Identity, [operator, Expr::var(result)])
-                }
-                ("count", None) => count(0),
-                ("all" | "any", Some(_)) => Expr::leaf(Kind::Bool(name == "all")),
-                ("fold", Some(first)) => self.value(first),
-                _ if ADAPTORS.contains(&&*name) => return self.refuse(
-                    expr,
-                    "on the GPU, an iterator must be used where it is made: in a `for`, or by a method such as `sum`",
-                ),
-                _ => return self.refuse(
-                    &call.method,
-                    "on the GPU, an iterator can be run by `for`, `sum`, `product`, `count`, `all`, `any` or `fold`",
-                ),
-            };
-        let witness = self.holes.type_of(self.tree.id(expr), call.method.span(), false);
-        self.set_type(result, witness);
-        if matches!(&*name, "sum" | "product") {
-            self.holes.require("require_number", witness);
-        }
-        self.emit(StmtKind::Let(result, Some(first)));
-        let target = self.target(None, false, Destination::Discard);
-        let label = target.label;
-        let whole = self.nested(|this| {
-            this.each(&call.receiver, target, None, |this, item| this.absorb(call, result, item, label, site))
-        });
-        self.emit(StmtKind::Scope(None, whole));
-        Expr::var(result)
-    }
-
-    /// Adds one item to the result of `consume`.
-    fn absorb(&mut self, call: &'a ExprMethodCall, result: VarId, item: Item, label: LabelId, site: SiteId) {
-        let (name, result) = (call.method.to_string(), Expr::var(result));
-        let operation = |symbol| Operation { symbol, hole: None, site };
-        match (&*name, item) {
-            ("count", _) => self.emit(StmtKind::Compound(operation("+"), result, count(1))),
-            ("sum", Item::One(value)) => self.emit(StmtKind::Compound(operation("+"), result, value)),
-            ("product", Item::One(value)) => self.emit(StmtKind::Compound(operation("*"), result, value)),
-            ("fold", item) => {
-                let next = self.apply(call, vec![Item::One(result.clone()), item]);
-                self.emit(StmtKind::Assign(result, next));
-            }
-            ("all" | "any", item) => {
-                let holds = self.apply(call, vec![item]);
-                self.emit(StmtKind::Assign(result.clone(), holds));
-                let decided = if name == "any" { result } else { Expr::new(Kind::Not, [result]) };
-                self.emit(StmtKind::If(decided, vec![Stmt::new(StmtKind::Break(label), self.line)], Block::new()));
-            }
-            _ => drop(self.refuse(&call.receiver, "pairs cannot be added up")),
-        }
-    }
 }
 
 /// What `filter` gives its closure. The parts of a pair are borrowed as their bindings need.
@@ -437,5 +425,21 @@ fn by_reference(item: Item) -> Item {
     match item {
         Item::One(value) => Item::One(Expr::new(Kind::Ref { mutable: false }, [value])),
         pair => pair,
+    }
+}
+
+fn copied(item: Item) -> Item {
+    match item {
+        Item::One(reference) => Item::One(Expr::new(Kind::Deref, [reference])),
+        pair => pair,
+    }
+}
+
+impl Item {
+    pub fn into_value(self) -> Expr {
+        match self {
+            Item::One(value) => value,
+            Item::Pair(left, right) => Expr::new(Kind::Pair, [left.into_value(), right.into_value()]),
+        }
     }
 }

@@ -2,11 +2,16 @@
 
 mod atomic;
 mod call;
+mod closure;
+mod consume;
 mod control;
+mod custom;
 mod expression;
 mod iterator;
 mod pattern;
 mod place;
+
+use std::rc::Rc;
 
 use proc_macro2::{Ident, Span};
 use quote::ToTokens;
@@ -14,11 +19,11 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, FnArg, ReceiverKind, Signature};
 
+use self::closure::Inlining;
 use self::control::{Destination, Target};
-pub use self::iterator::is_iterator;
 use crate::errors::Errors;
 use crate::ir::holes::{Filling, HoleId, Holes, WitnessId};
-use crate::ir::{Block, Expr, Form, Function, Kind, Site, SiteId, Stmt, StmtKind, VarId, Variable};
+use crate::ir::{Block, Custom, Expr, Form, Function, Kind, Site, SiteId, Stmt, StmtKind, VarId, Variable};
 use crate::names::{Namer, c_name};
 use crate::syntax::{Tree, is_directive, peel_type};
 
@@ -44,6 +49,8 @@ pub fn lower<'a>(
         block,
         targets,
         attributes,
+        inlining: Vec::new(),
+        customs: Vec::new(),
         constant_patterns: Vec::new(),
         updated: None,
         discarded: None,
@@ -54,7 +61,8 @@ pub fn lower<'a>(
     let result = lowering.signature(signature);
     lowering.statements(&tree.body.stmts, Destination::Return);
     lowering.refuse_other_attributes();
-    let Lowering { variables, sites, holes, names, block: body, .. } = lowering;
+    let Lowering { variables, sites, holes, names, block: body, customs, .. } = lowering;
+    let customs = customs.into_iter().map(|(custom, _)| custom).collect();
     (
         Function {
             name: signature.ident.clone(),
@@ -63,10 +71,27 @@ pub fn lower<'a>(
             result,
             body,
             sites,
+            customs,
             names,
         },
         holes,
     )
+}
+
+/// What can be named, innermost last.
+type Scope<'a> = Vec<(Ident, Named<'a>)>;
+
+#[derive(Clone)]
+enum Named<'a> {
+    Variable(VarId),
+    /// With what could be named where it was written.
+    Closure(&'a syn::ExprClosure, Rc<Scope<'a>>),
+}
+
+fn look_up<'s, 'a>(scope: &'s Scope<'a>, expr: &syn::Expr) -> Option<&'s Named<'a>> {
+    let syn::Expr::Path(syn::ExprPath { qself: None, path, .. }) = expr else { return None };
+    let ident = path.get_ident()?;
+    scope.iter().rev().find(|(name, _)| same_name(name, ident)).map(|(_, named)| named)
 }
 
 struct Lowering<'a> {
@@ -78,8 +103,12 @@ struct Lowering<'a> {
     sites: Vec<Site>,
     holes: Holes,
     names: Namer,
-    /// The variables that can be named, innermost last.
-    scope: Vec<(Ident, VarId)>,
+
+    scope: Scope<'a>,
+    /// The closures whose bodies are being lowered, innermost last.
+    inlining: Vec<Inlining<'a>>,
+    /// Each with the place that it reduces into, while its loop is being lowered.
+    customs: Vec<(Custom, Option<&'a syn::Expr>)>,
     /// The statements so far of the block being lowered.
     block: Block,
     /// What `break` and `continue` can reach, innermost last.
@@ -175,7 +204,7 @@ impl<'a> Lowering<'a> {
         if let Some(ident) = original.ident.as_ref().filter(|_| original.mutable) {
             let c_name = self.names.unique(&format!("{}_given", original.c_name));
             self.variables[parameter] = Variable { c_name, mutable: false, ..original.clone() };
-            self.scope.push((ident.clone(), self.variables.len()));
+            self.scope.push((ident.clone(), Named::Variable(self.variables.len())));
             self.emit(StmtKind::Let(self.variables.len(), Some(Expr::var(parameter))));
             self.variables.push(original);
             self.witnesses.push(self.witnesses[parameter]);
@@ -194,6 +223,7 @@ impl<'a> Lowering<'a> {
             c_name: self.names.unique(name),
             mutable,
             form: Form::Unknown,
+            is_shadowed: false,
             ty: None,
         });
         self.witnesses.push(None);
@@ -204,14 +234,12 @@ impl<'a> Lowering<'a> {
         let variable = self.variable(&c_name(ident), mutable);
         self.variables[variable].ident = Some(ident.clone());
         self.variables[variable].form = form;
-        self.scope.push((ident.clone(), variable));
+        self.scope.push((ident.clone(), Named::Variable(variable)));
         variable
     }
 
     fn resolve(&self, expr: &syn::Expr) -> Option<VarId> {
-        let syn::Expr::Path(syn::ExprPath { qself: None, path, .. }) = expr else { return None };
-        let ident = path.get_ident()?;
-        self.scope.iter().rev().find(|(name, _)| same_name(name, ident)).map(|&(_, variable)| variable)
+        if let Named::Variable(variable) = look_up(&self.scope, expr)? { Some(*variable) } else { None }
     }
 
     /// Whether it has the same value wherever it is evaluated, and cannot panic.

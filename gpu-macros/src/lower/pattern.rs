@@ -8,7 +8,7 @@ use syn::{Pat, PatIdent};
 use super::Lowering;
 use super::control::Destination;
 use crate::ir::holes::Filling;
-use crate::ir::{Block, Expr, Form, Kind, StmtKind};
+use crate::ir::{Block, Expr, Form, Helper, Kind, StmtKind};
 use crate::names::c_member;
 use crate::syntax::{is_constant_name, quoted};
 
@@ -36,6 +36,25 @@ fn joined(symbol: &'static str, tests: impl IntoIterator<Item = Expr>) -> Expr {
     tests.reduce(|left, right| Expr::new(Kind::Test(symbol), [left, right])).unwrap_or(Expr::leaf(neutral.clone()))
 }
 
+/// The patterns that an arm is lowered for: one for each alternative if they bind variables, else itself.
+fn alternatives(arm: &Pat) -> Vec<&Pat> {
+    struct Binds(bool);
+
+    impl syn::visit::Visit<'_> for Binds {
+        fn visit_pat_ident(&mut self, name: &PatIdent) {
+            self.0 |= !is_constant_name(&name.ident);
+        }
+    }
+
+    let mut binds = Binds(false);
+    syn::visit::Visit::visit_pat(&mut binds, arm);
+    match arm {
+        Pat::Guard(guarded) => alternatives(&guarded.pat),
+        Pat::Or(or) if binds.0 => or.cases.iter().collect(),
+        whole => vec![whole],
+    }
+}
+
 impl<'a> Lowering<'a> {
     /// The patterns directly inside one, each with the part of `value` that it matches.
     fn parts(&mut self, pattern: &'a Pat, value: &Expr) -> Vec<(&'a Pat, Expr)> {
@@ -55,20 +74,26 @@ impl<'a> Lowering<'a> {
             Pat::Slice(slice) => &slice.elems,
             _ => return Vec::new(),
         };
+        let rest = elements.iter().position(|element| matches!(element, Pat::Rest(_)));
         let mut parts = Vec::new();
-        for (position, element) in elements.iter().enumerate() {
-            match element {
-                Pat::Rest(_) if position + 1 == elements.len() => {}
-                Pat::Rest(_) => drop(self.refuse(
-                    element,
-                    "on the GPU, `..` can only end a pattern: write `_` for each part that it stands for",
-                )),
-                _ if let Pat::Slice(_) = pattern => {
-                    let index = Expr::leaf(Kind::Count(position as u64));
-                    parts.push((element, Expr::new(Kind::Index(self.site(element.span())), [value.clone(), index])));
-                }
-                _ => parts.push((element, field(value, format!("_{position}")))),
-            }
+        for (position, element) in elements.iter().enumerate().filter(|&(position, _)| Some(position) != rest) {
+            let from_end = rest.filter(|&rest| position > rest).map(|_| elements.len() - position);
+            let count = |count: usize| Expr::leaf(Kind::Count(count as u64));
+            parts.push((
+                element,
+                match (pattern, from_end) {
+                    (Pat::Slice(_), None) => Expr::new(Kind::Element, [value.clone(), count(position)]),
+                    (Pat::Slice(_), Some(from_end)) => {
+                        let index = Expr::helper(
+                            Helper::SaturatingSub,
+                            [Expr::helper(Helper::Len, [value.clone()]), count(from_end)],
+                        );
+                        Expr::new(Kind::Element, [value.clone(), index])
+                    }
+                    (_, None) => field(value, format!("_{position}")),
+                    (_, Some(from_end)) => field(value, format!("-{from_end}")),
+                },
+            ));
         }
         parts
     }
@@ -89,10 +114,10 @@ impl<'a> Lowering<'a> {
         }
         let value = if is_inner { value } else { self.stabilise(value, "matched") };
         match pattern {
-            Pat::Ident(PatIdent { by_ref: Some(keyword), .. }) => {
+            Pat::Ident(PatIdent { by_ref: Some(keyword), mutability: Some(_), .. }) => {
                 self.refuse(
                     keyword,
-                    "`ref` cannot be used on the GPU: match on a reference instead, as in `let (a, b) = &pair`",
+                    "`ref mut` cannot be used on the GPU: match on a reference instead, as in `let (a, b) = &mut pair`",
                 );
             }
             Pat::Ident(name) => {
@@ -105,7 +130,10 @@ impl<'a> Lowering<'a> {
                     alternatives.cases.iter().for_each(|case| this.bind_parts(case, value.clone(), true))
                 });
                 if self.scope.len() > visible {
-                    self.refuse(pattern, "on the GPU, alternatives cannot bind variables: write an arm for each");
+                    self.refuse(
+                        pattern,
+                        "on the GPU, alternatives can bind variables only as the whole pattern of a `match` arm",
+                    );
                 }
             }
             Pat::Rest(_) | Pat::Macro(_) | Pat::Verbatim(_) => {
@@ -162,7 +190,7 @@ impl<'a> Lowering<'a> {
                 let named = Expr::leaf(Kind::Count(slice.elems.len() as u64 - u64::from(is_open)));
                 Expr::new(
                     Kind::Test(if is_open { ">=" } else { "==" }),
-                    [Expr::helper(crate::ir::Helper::Len, [value.clone()]), named],
+                    [Expr::helper(Helper::Len, [value.clone()]), named],
                 )
             }
             _ => Expr::leaf(Kind::Bool(true)),
@@ -196,13 +224,19 @@ impl<'a> Lowering<'a> {
         let value = self.value(&choice.expr);
         let value = self.stabilise(value, "matched");
         let label = self.label();
+        let cases: Vec<_> = choice
+            .arms
+            .iter()
+            .flat_map(|arm| alternatives(&arm.pat).into_iter().map(move |pattern| (arm, pattern)))
+            .collect();
         let arms = self.nested(|this| {
-            for (position, arm) in choice.arms.iter().enumerate() {
-                let (pattern, guard) = match &arm.pat {
-                    Pat::Guard(guarded) => (&*guarded.pat, super::control::conditions(&guarded.guard)),
-                    pattern => (pattern, Vec::new()),
+            for (position, &(arm, pattern)) in cases.iter().enumerate() {
+                let guard = if let Pat::Guard(guarded) = &arm.pat {
+                    super::control::conditions(&guarded.guard)
+                } else {
+                    Vec::new()
                 };
-                let (test, is_last) = (this.test(pattern, &value), position + 1 == choice.arms.len());
+                let (test, is_last) = (this.test(pattern, &value), position + 1 == cases.len());
                 let body = this.nested(|this| {
                     this.bind(pattern, value.clone());
                     this.when(&guard, &mut |this| {

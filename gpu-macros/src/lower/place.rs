@@ -3,8 +3,8 @@
 use syn::RangeLimits;
 
 use super::Lowering;
-use super::expression::operator;
 use crate::ir::{Expr, Kind, Operation, StmtKind};
+use crate::syntax::operator;
 use crate::syntax::{first_span, peel, quoted};
 
 impl<'a> Lowering<'a> {
@@ -75,23 +75,33 @@ impl<'a> Lowering<'a> {
     }
 
     fn assign_value(&mut self, target: &'a syn::Expr, value: Expr) {
-        match peel(target) {
-            syn::Expr::Infer(_) => self.emit(StmtKind::Discard(value)),
-            syn::Expr::Tuple(syn::ExprTuple { elems, .. })
-                if !elems.iter().any(|element| matches!(element, syn::Expr::Range(_))) =>
-            {
-                let tuple = self.stabilise(value, "tuple");
-                for (position, element) in elems.iter().enumerate() {
-                    self.assign_value(element, Expr::new(Kind::Field(format!("_{position}")), [tuple.clone()]));
-                }
-            }
+        let field = |name: String| (Kind::Field(name), None);
+        let is_rest = |part: &&syn::Expr| matches!(part, syn::Expr::Range(_));
+        let parts: Vec<_> = match peel(target) {
+            syn::Expr::Infer(_) => return self.emit(StmtKind::Discard(value)),
             place if crate::syntax::is_place(place) => {
                 let [value, place] = self.value_then_place(value, place);
-                self.emit(StmtKind::Assign(place, value));
+                return self.emit(StmtKind::Assign(place, value));
             }
-            other => drop(
-                self.refuse(other, "on the GPU, only a whole tuple can be destructured in an assignment: use `let`"),
-            ),
+            syn::Expr::Tuple(syn::ExprTuple { elems, .. }) | syn::Expr::Call(syn::ExprCall { args: elems, .. }) => {
+                elems.iter().zip((0..).map(|position| field(format!("_{position}")))).collect()
+            }
+            syn::Expr::Array(array) => array
+                .elems
+                .iter()
+                .zip((0..).map(|position| (Kind::Element, Some(Expr::leaf(Kind::Count(position))))))
+                .collect(),
+            syn::Expr::Struct(record) => {
+                record.fields.iter().map(|part| (&part.expr, field(crate::names::c_member(&part.member)))).collect()
+            }
+            other => return drop(self.refuse(other, "this cannot be assigned to")),
+        };
+        if let Some(rest) = parts.iter().rev().skip(1).map(|(part, _)| *part).find(is_rest) {
+            self.refuse(rest, "on the GPU, `..` can only come last here: write `_` for each part that it stands for");
+        }
+        let whole = self.stabilise(value, "assigned");
+        for (part, (kind, index)) in parts.into_iter().filter(|(part, _)| !is_rest(part)) {
+            self.assign_value(part, Expr::new(kind, [whole.clone()].into_iter().chain(index).collect::<Vec<_>>()));
         }
     }
 
@@ -129,22 +139,5 @@ impl<'a> Lowering<'a> {
         let first_inside = self.targets.iter().rev().find_map(|target| target.parallel_from);
         let is_outside = first_inside.zip(left.as_var()).is_some_and(|(first, variable)| variable < first);
         is_whole_value && is_outside && self.is_being_updated(left)
-    }
-
-    /// `mem::swap(a, b)`.
-    pub fn swap(&mut self, call: &'a syn::ExprCall) {
-        let places: Vec<_> = self
-            .operands(&call.args)
-            .into_iter()
-            .map(|reference| match reference.kind {
-                Kind::Ref { .. } => self.with_stable_indices(reference.operands[0].clone()),
-                _ => Expr::new(Kind::Deref, [self.stabilise(reference, "operand")]),
-            })
-            .collect();
-        let [first, second] = &places[..] else { return };
-        let saved = self.variable("swapped", false);
-        self.emit(StmtKind::Let(saved, Some(first.clone())));
-        self.emit(StmtKind::Assign(first.clone(), second.clone()));
-        self.emit(StmtKind::Assign(second.clone(), Expr::var(saved)));
     }
 }

@@ -1,6 +1,6 @@
 //! Expands the standard macros that the GPU has, so that their arguments are expressions like any other.
 //!
-//! Every panic becomes a call of [`PANIC`] with a format string and explicit arguments.
+//! Every panic becomes a call of [`PANIC`], and every print one of [`PRINT`], with a format string and explicit arguments.
 
 use proc_macro2::{Ident, Span};
 use quote::ToTokens;
@@ -14,25 +14,27 @@ use super::{peel, quoted};
 use crate::errors::Errors;
 
 const PANIC: &str = "__gpu_panic";
+const PRINT: &str = "__gpu_print";
 
 /// Macros that are not known stay as they are.
 pub fn expand_macros(body: &Block, errors: &mut Errors) -> Block {
     let mut body = body.clone();
     Expander(errors).visit_block_mut(&mut body);
+
     body
 }
 
-/// The format string and its arguments, if this is a panic.
-pub fn panic_arguments(expr: &Expr) -> Option<&Punctuated<Expr, Token![,]>> {
-    match expr {
-        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if path.path.is_ident(PANIC)) => Some(&call.args),
-        _ => None,
-    }
+/// The format string and its arguments, if this is a panic or a print, and whether it is a panic.
+pub fn message_arguments(expr: &Expr) -> Option<(&Punctuated<Expr, Token![,]>, bool)> {
+    let Expr::Call(syn::ExprCall { func, args, .. }) = expr else { return None };
+    let Expr::Path(syn::ExprPath { path, .. }) = &**func else { return None };
+    (path.is_ident(PANIC) || path.is_ident(PRINT)).then(|| (args, path.is_ident(PANIC)))
 }
 
-pub(super) fn restore_panic(expr: Expr) -> Expr {
-    match panic_arguments(&expr) {
-        Some(arguments) => parse_quote_spanned!(expr.span()=> ::core::panic!(#arguments)),
+pub(super) fn restore_macro(expr: Expr) -> Expr {
+    match message_arguments(&expr) {
+        Some((arguments, true)) => parse_quote_spanned!(expr.span()=> ::core::panic!(#arguments)),
+        Some((arguments, false)) => parse_quote_spanned!(expr.span()=> ::std::print!(#arguments)),
         None => expr,
     }
 }
@@ -80,6 +82,16 @@ fn expand(call: &Macro) -> syn::Result<Option<Expr>> {
                 _ => "not implemented",
             };
             return panic(span, text, &format!("{text}: "), &arguments()?, "", Vec::new()).map(Some);
+        }
+        print @ ("print" | "println") => {
+            let Expr::Call(mut call) =
+                panic(span, "", "", &arguments()?, if print == "print" { "" } else { "\n" }, Vec::new())?
+            else {
+                unreachable!("it is a call")
+            };
+            let function = Ident::new(PRINT, span);
+            *call.func = syn::parse_quote!(#function);
+            return Ok(Some(Expr::Call(call)));
         }
         "assert" => {
             let arguments = arguments()?;

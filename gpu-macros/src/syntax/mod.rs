@@ -1,7 +1,10 @@
 //! A function's syntax tree, with its expressions numbered so that later stages can name and rewrite them.
 
+pub mod custom;
+mod iterators;
 mod macros;
 pub mod options;
+mod shape;
 
 use std::collections::HashMap;
 
@@ -9,10 +12,20 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Item};
 
-pub use self::macros::{expand_macros, panic_arguments};
+pub use self::macros::message_arguments;
+pub use self::shape::*;
+use crate::errors::Errors;
 
 /// An expression's position in a pre-order walk of the body.
 pub type NodeId = usize;
+
+/// A body with fewer forms for later stages to know.
+pub fn simplified(body: &Block, errors: &mut Errors) -> Block {
+    let mut body = macros::expand_macros(body, errors);
+    iterators::simplify(&mut body);
+    custom::declare_reductions(&mut body, errors);
+    body
+}
 
 pub struct Tree<'a> {
     pub body: &'a Block,
@@ -94,7 +107,7 @@ pub trait Rewrite<'a>: Sized {
     fn with_parts_rewritten(&mut self, node: NodeId) -> Expr {
         let mut expr = self.tree().node(node).clone();
         visit_mut::visit_expr_mut(&mut Walk { rewrite: self, next: node + 1 }, &mut expr);
-        macros::restore_panic(expr)
+        macros::restore_macro(expr)
     }
 
     fn rewritten_body(&mut self) -> Block {
@@ -162,57 +175,6 @@ pub fn without_directives(body: &Block) -> Block {
     let mut body = body.clone();
     Strip.visit_block_mut(&mut body);
     body
-}
-
-/// Looks through brackets, and the invisible ones around a `macro_rules!` argument.
-pub fn peel(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(inner) => peel(&inner.expr),
-        Expr::Group(inner) => peel(&inner.expr),
-        _ => expr,
-    }
-}
-
-pub fn peel_type(ty: &syn::Type) -> &syn::Type {
-    match ty {
-        syn::Type::Paren(inner) => peel_type(&inner.elem),
-        syn::Type::Group(inner) => peel_type(&inner.elem),
-        _ => ty,
-    }
-}
-
-/// An expression as a message quotes it.
-pub fn quoted(expr: &Expr) -> String {
-    let text =
-        quote::ToTokens::to_token_stream(&bare(expr)).to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-    text.replace(" [", "[").replace(" . ", ".").replace(" .. ", "..").replace(" ()", "()")
-}
-
-pub fn is_place(expr: &Expr) -> bool {
-    matches!(
-        peel(expr),
-        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. })
-    )
-}
-
-pub fn is_primitive(name: &str) -> bool {
-    "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize".split(' ').any(|primitive| primitive == name)
-}
-
-/// The span of an expression's first token, not counting its attributes.
-pub fn first_span(expr: &Expr) -> proc_macro2::Span {
-    let mut tokens = quote::ToTokens::to_token_stream(expr).into_iter();
-    loop {
-        match tokens.next() {
-            Some(proc_macro2::TokenTree::Punct(hash)) if hash.as_char() == '#' => tokens.next(),
-            first => return first.map_or_else(proc_macro2::Span::call_site, |token| token.span()),
-        };
-    }
-}
-
-/// Whether a name in a pattern that can fail is taken for a constant. If that is wrong, rustc finds no such constant.
-pub fn is_constant_name(name: &syn::Ident) -> bool {
-    name.to_string().starts_with(char::is_uppercase)
 }
 
 /// An expression without its directives, so that an error underlines it alone.

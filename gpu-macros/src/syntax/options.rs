@@ -1,6 +1,26 @@
-//! The options of `#[parallel(..)]`.
+//! The options of `#[gpu(..)]` and `#[parallel(..)]`.
 
-use syn::{Attribute, Meta};
+use proc_macro2::TokenStream;
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Meta, Token};
+
+#[derive(Clone, Copy, Default)]
+pub struct FunctionOptions {
+    pub fast_math: bool,
+}
+
+impl FunctionOptions {
+    pub fn parse(tokens: TokenStream) -> syn::Result<FunctionOptions> {
+        let mut options = FunctionOptions::default();
+        let parser = syn::meta::parser(|option| {
+            options.fast_math = option.path.is_ident("fast_math");
+            if options.fast_math { Ok(()) } else { Err(option.error("the only option of `#[gpu]` is `fast_math`")) }
+        });
+        parser.parse2(tokens)?;
+        Ok(options)
+    }
+}
 
 /// Who runs one iteration.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,15 +37,27 @@ pub struct LoopOptions {
 }
 
 impl LoopOptions {
-    pub fn parse(attribute: &Attribute) -> syn::Result<LoopOptions> {
-        let mut options = LoopOptions::default();
+    /// Also returns the `place = identity` of each `reduce`.
+    pub fn parse(attribute: &Attribute) -> syn::Result<(LoopOptions, Vec<syn::ExprAssign>)> {
+        let (mut options, mut reductions) = (LoopOptions::default(), Vec::new());
         if matches!(attribute.meta, Meta::Path(_)) {
-            return Ok(options);
+            return Ok((options, reductions));
         }
         attribute.parse_nested_meta(|option| {
             let owner = match option.path.get_ident().map(ToString::to_string).as_deref() {
                 Some("block") => Owner::Block,
                 Some("warp") => Owner::Warp,
+                Some("reduce") => {
+                    let list;
+                    syn::parenthesized!(list in option.input);
+                    for given in Punctuated::<Expr, Token![,]>::parse_terminated(&list)? {
+                        let Expr::Assign(reduction) = given else {
+                            return Err(syn::Error::new_spanned(given, "expected `variable = IDENTITY`"));
+                        };
+                        reductions.push(reduction);
+                    }
+                    return Ok(());
+                }
                 Some("unsafe") => {
                     return option.parse_nested_meta(|claim| {
                         options.independent = claim.path.is_ident("independent");
@@ -35,13 +67,13 @@ impl LoopOptions {
                 Some("independent") => {
                     return Err(option.error("this claim is not checked, so write `unsafe(independent)`"));
                 }
-                _ => return Err(option.error("expected `block`, `warp` or `unsafe(independent)`")),
+                _ => return Err(option.error("expected `block`, `warp`, `reduce(..)` or `unsafe(independent)`")),
             };
             match options.owner.replace(owner) {
                 None => Ok(()),
                 Some(_) => Err(option.error("an iteration has one owner: give `block` or `warp`")),
             }
         })?;
-        Ok(options)
+        Ok((options, reductions))
     }
 }

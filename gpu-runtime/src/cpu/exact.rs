@@ -71,7 +71,17 @@ impl Exact {
     }
 }
 
-impl<T> Hole<T> {
+/// The value of an atom, for a message.
+pub fn wide(value: &impl Whole) -> i128 {
+    value.value()
+}
+
+impl<T: Integer> Hole<T> {
+    #[inline]
+    pub fn is_unsigned(self) -> bool {
+        T::LOWEST == T::ZERO
+    }
+
     /// Whether arithmetic in `T` wraps just where that of an index does.
     #[inline]
     pub fn is_64_bit(self) -> bool {

@@ -1,6 +1,6 @@
 //! The iterators that a parallel loop can run over, with any item in reach at once.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive};
 
 use super::shared::Shared;
 use crate::number::Integer;
@@ -27,6 +27,11 @@ pub trait Items: Sized {
     #[inline]
     fn enumerate(self) -> Zip<Range<usize>, Self> {
         Zip(0..self.count(), self)
+    }
+
+    #[inline]
+    fn map<R, F: Fn(Self::Item) -> R>(self, function: F) -> Map<Self, F> {
+        Map(self, function)
     }
 
     #[inline]
@@ -110,6 +115,14 @@ pub struct Zip<A, B>(A, B);
 items!([A: Items, B: Items] Zip<A, B> => (A::Item, B::Item); self, position;
     self.0.count().min(self.1.count());
     (self.0.get(position), self.1.get(position)));
+
+items!([T: Integer] RangeFrom<T> => T; self, position;
+    saturate(T::HIGHEST.wide() - self.start.wide());
+    T::truncate(self.start.wide() + position as i128));
+
+pub struct Map<A, F>(A, F);
+
+items!([R, A: Items, F: Fn(A::Item) -> R] Map<A, F> => R; self, position; self.0.count(); self.1(self.0.get(position)));
 
 pub struct Copied<A>(A);
 

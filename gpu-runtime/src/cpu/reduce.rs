@@ -51,6 +51,7 @@ pub trait Arithmetic:
 
 macro_rules! reductions {
     ($ty:ty: $($op:ident($identity:expr, $combine:expr $(, $apply:expr)?))*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Reduce<$op> for $ty {
             const IDENTITY: $ty = $identity;
 
@@ -71,6 +72,7 @@ macro_rules! reductions {
 
 macro_rules! numbers {
     ($ty:ty, $zero:expr, $no_min:expr, $no_max:expr) => {
+        #[diagnostic::do_not_recommend]
         impl Primitive for $ty {
             const FLOAT: bool = 0.5 as $ty != 0 as $ty;
         }
@@ -99,12 +101,14 @@ integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 numbers!(f32, -0.0, f32::NAN, f32::NAN);
 numbers!(f64, -0.0, f64::NAN, f64::NAN);
 
+#[diagnostic::do_not_recommend]
 impl Primitive for bool {
     const FLOAT: bool = false;
 }
 
 reductions!(bool: And(true, |a, b| a & b) Or(false, |a, b| a | b) Xor(false, |a, b| a ^ b));
 
+#[diagnostic::do_not_recommend]
 impl<Op, T: Reduce<Op>, const N: usize> Reduce<Op> for [T; N] {
     const IDENTITY: Self = [T::IDENTITY; N];
 

@@ -60,6 +60,15 @@ impl<'a, T> Shared<'a, T> {
         unsafe { self.start.add(index) }
     }
 
+    /// # Safety
+    /// Nothing else may be using either element.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn swap(self, a: usize, b: usize) {
+        // SAFETY: both are in bounds, and the caller has them to itself.
+        unsafe { std::ptr::swap(self.at(a), self.at(b)) }
+    }
+
     #[inline(always)]
     #[track_caller]
     pub fn range(self, range: impl RangeBounds<usize>) -> *mut [T] {

@@ -8,7 +8,7 @@ use cudarc::driver::result::{self, DriverError, stream::StreamKind};
 use cudarc::driver::sys::{self, CUdevice_attribute::*, CUresult};
 
 use super::nvrtc::Nvrtc;
-use super::report::{Outcome, Report, STATE_SYMBOL, State};
+use super::report::{Contents, Outcome, Report, STATE_SYMBOL, State};
 use super::{Device, Error, Kernel, Limits};
 use crate::link::Program;
 use crate::marshal::Bytes;
@@ -202,8 +202,7 @@ impl Device for Cuda {
             )?;
             let (mut state, mut report_address) = (0, 0);
             sys::cuModuleGetGlobal_v2(&mut state, std::ptr::null_mut(), module, STATE_SYMBOL.as_ptr()).result()?;
-            let report =
-                result::malloc_host(size_of::<Report>() + program.result_size, sys::CU_MEMHOSTALLOC_DEVICEMAP)?;
+            let report = result::malloc_host(program.report.size(), sys::CU_MEMHOSTALLOC_DEVICEMAP)?;
             sys::cuMemHostGetDevicePointer_v2(&mut report_address, report, 0).result()?;
             CudaKernel {
                 cuda: self,
@@ -214,7 +213,7 @@ impl Device for Cuda {
                 resident_blocks: each as u32 * self.limits.multiprocessors,
                 threads: program.threads,
                 shared_bytes: program.shared_bytes as u32,
-                result_size: program.result_size,
+                contents: program.report,
                 cooperative: program.cooperative,
             }
         };
@@ -234,7 +233,7 @@ struct CudaKernel {
     resident_blocks: u32,
     threads: u32,
     shared_bytes: u32,
-    result_size: usize,
+    contents: Contents,
     cooperative: bool,
 }
 
@@ -253,16 +252,16 @@ impl CudaKernel {
 
     /// Watching mapped memory sees the end of a short kernel in half the time that the driver takes.
     fn outcome(&self) -> Result<Outcome, Error> {
-        // SAFETY: the report was allocated with room for the result.
-        let reported = || unsafe { Report::outcome(self.report, self.result_size) };
+        // SAFETY: the report lives as long as the process.
+        let has_returned = || unsafe { Report::has_returned(self.report) };
         let start = Instant::now();
-        while start.elapsed() < WATCH {
-            if let Some(outcome) = reported() {
-                return Ok(outcome);
-            }
+        while !has_returned() && start.elapsed() < WATCH {}
+        if !has_returned() {
+            self.cuda.wait()?;
         }
-        self.cuda.wait()?;
-        reported().ok_or_else(|| Error::Driver("a kernel ended without a report".into()))
+        // SAFETY: the kernel has ended, and the report was allocated with room for its contents.
+        let outcome = unsafe { Report::outcome(self.report, self.contents) };
+        outcome.ok_or_else(|| Error::Driver("a kernel ended without a report".into()))
     }
 }
 
@@ -283,7 +282,7 @@ impl Kernel for CudaKernel {
             launch(self.function, (blocks, 1, 1), (self.threads, 1, 1), self.shared_bytes, stream, &mut parameters)?;
         }
         let outcome = self.outcome()?;
-        if let Outcome::Faulted(_) = outcome {
+        if outcome.result.is_err() {
             self.reset()?;
         }
         Ok(outcome)

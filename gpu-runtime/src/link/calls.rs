@@ -1,7 +1,7 @@
 //! Writes calls: to the user's functions, which are added to the program, and to the prelude's.
 
 use super::Team;
-use super::expression::Value;
+use super::expression::{Binding, Value};
 use super::function::Function;
 use crate::holes::{Builtin, BuiltinKind, Callee, Description, Filling};
 use crate::template::{Call, CallMode, Expr};
@@ -15,16 +15,12 @@ impl Function<'_> {
         }
     }
 
-    pub fn is_builtin(&mut self, hole: usize) -> bool {
-        matches!(*self.linker.describe(self.callee(hole)), Description::Builtin(_))
-    }
-
-    /// Whether it is a builtin that touches none of the elements that it is lent.
-    pub fn only_borrows(&mut self, hole: usize) -> bool {
-        matches!(
-            *self.linker.describe(self.callee(hole)),
-            Description::Builtin(Builtin { kind: BuiltinKind::Splits, .. })
-        )
+    pub fn builtin_kind(&mut self, hole: usize) -> Option<BuiltinKind> {
+        if let Description::Builtin(builtin) = *self.linker.describe(self.callee(hole)) {
+            Some(builtin.kind)
+        } else {
+            None
+        }
     }
 
     /// Whether a callee may do more with a mutable reference than use it on one thread, until it returns.
@@ -91,6 +87,17 @@ impl Function<'_> {
         returning(format!("app::{}({})", signature.name, arguments.join(", ")), signature.result.clone())
     }
 
+    /// `mem::swap`.
+    fn exchange(&mut self, call: &Call) -> Value {
+        let places = [0, 1].map(|side| match &call.arguments[side] {
+            Expr::Ref(_, place) => self.value(place),
+            reference => self.value(reference).target(),
+        });
+        places.iter().for_each(|place| self.check_replaceable(place));
+        let [a, b] = places.map(|place| place.address(true).text);
+        returning(format!("rs::exchange({a}, {b})"), self.type_in(call.hole))
+    }
+
     fn call_builtin(
         &mut self,
         Builtin { name, kind }: Builtin,
@@ -99,14 +106,21 @@ impl Function<'_> {
         team: Team,
     ) -> Value {
         let result = self.type_in(call.hole);
+        if kind == BuiltinKind::Exchanges {
+            return self.exchange(call);
+        }
         let mut arguments = arguments.into_iter();
-        let receiver = arguments.next().expect("every builtin has an argument").into_slice();
+        let copied = arguments.next().expect("every builtin has an argument").dereferenced();
+        let receiver = copied.clone().into_slice();
         let mut list: Vec<_> =
             [receiver.text.clone()].into_iter().chain(arguments.map(|argument| argument.text)).collect();
-        let mut function = format!("rs::{name}");
+        let is_fast = self.template.fast_math && result.size() == 4 && matches!(name, "exp" | "ln" | "sin" | "cos");
+        let mut function = format!("rs::{}{name}", if is_fast { "fast_" } else { "" });
         match kind {
             BuiltinKind::Converts => return self.cast(receiver, result),
-            BuiltinKind::Total => {}
+            BuiltinKind::Copies => return Value::call(copied.within(Binding::Postfix), result),
+            BuiltinKind::Total | BuiltinKind::Exchanges => {}
+            BuiltinKind::Both => list.extend([self.site(call.site).to_string(), self.overflow_site(call.site)]),
             BuiltinKind::Overflows => list.push(self.overflow_site(call.site)),
             BuiltinKind::Panics | BuiltinKind::Splits | BuiltinKind::Bulk => {
                 list.push(self.site(call.site).to_string())

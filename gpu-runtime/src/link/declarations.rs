@@ -2,12 +2,26 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::names::Names;
 use crate::fault::Printable;
 use crate::marshal::Bytes;
 use crate::types::{Field, Kind, Record, Scalar, Type};
+
+/// A constant's bytes, and what its references refer to.
+#[derive(Clone, Copy)]
+pub(super) struct Image<'a> {
+    pub bytes: &'a Bytes,
+    pub targets: &'a [Vec<MaybeUninit<u8>>],
+}
+
+impl Image<'_> {
+    fn from(self, offset: usize) -> Self {
+        Image { bytes: &self.bytes[offset..], ..self }
+    }
+}
 
 /// Their names start with a capital, and those of variables never do.
 pub(super) struct Declarations {
@@ -72,8 +86,11 @@ impl Declarations {
     }
 
     /// An expression for a constant. One that has a name, or whose address is needed, is declared.
-    pub fn constant(&mut self, name: &'static str, ty: &Type, bytes: &Bytes, addressed: bool) -> String {
-        let value = self.value(ty, bytes);
+    pub fn constant(&mut self, name: &'static str, ty: &Type, image: Image, addressed: bool) -> String {
+        let (value, bytes) = (self.value(ty, image), image.bytes);
+        if ty.reaches_memory() {
+            return value;
+        }
         let stored = addressed || matches!(ty, Type::Array(..));
         let is_constexpr = !value.contains("rs::bit_cast");
         if !stored && (name.is_empty() || !is_constexpr || ty.scalar().is_none()) {
@@ -107,20 +124,35 @@ impl Declarations {
         writeln!(self.text, "alignas({c_type}) __device__ const u8 {name}[] = {{{}}};\n", image.join(", ")).unwrap();
     }
 
-    fn value(&mut self, ty: &Type, bytes: &Bytes) -> String {
+    fn value(&mut self, ty: &Type, image: Image) -> String {
+        let bytes = image.bytes;
         match ty {
             Type::Scalar(scalar) => literal(read(*scalar, bytes)),
             Type::Array(element, len) => {
                 let elements: Vec<_> =
-                    (0..*len).map(|index| self.value(element, &bytes[index * element.size()..])).collect();
+                    (0..*len).map(|index| self.value(element, image.from(index * element.size()))).collect();
                 format!("{}{{{{{}}}}}", self.name(ty), elements.join(", "))
             }
             Type::Option(value) if is_some(value, bytes) => {
-                format!("{}{{{}, true}}", self.name(ty), self.value(value, bytes))
+                format!("{}{{{}, true}}", self.name(ty), self.value(value, image))
             }
             Type::Option(_) => format!("{}{{}}", self.name(ty)),
-            Type::Record(record) => self.build(record, |this, field| this.value(&field.ty, &bytes[field.offset..])),
-            Type::Slice(_) | Type::Ref { .. } => unreachable!("a constant with a reference cannot be written"),
+            Type::Record(record) => self.build(record, |this, field| this.value(&field.ty, image.from(field.offset))),
+            Type::Ref { to, .. } => {
+                let word = |index: usize| read(Scalar::USIZE, &bytes[8 * index..]).bits as usize;
+                let target = Image { bytes: &image.targets[word(0)], ..image };
+                assert!(
+                    to.is_slice() || !to.reaches_memory(),
+                    "a constant that holds a reference to a reference cannot be used on the GPU"
+                );
+                match &**to {
+                    Type::Slice(element) => {
+                        format!("{}.slice()", self.constant("", &Type::Array(element.clone(), word(1)), target, true))
+                    }
+                    _ => format!("rs::borrow({})", self.constant("", to, target, true)),
+                }
+            }
+            Type::Slice(_) => unreachable!("a constant cannot hold an `Array`"),
         }
     }
 }

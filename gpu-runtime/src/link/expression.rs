@@ -1,6 +1,6 @@
 //! Writes expressions, and works out their types on the way.
 
-use super::declarations::{literal, parse};
+use super::declarations::{Image, literal, parse};
 use super::function::Function;
 use crate::holes::Filling;
 use crate::template::{Expr, Gives};
@@ -44,7 +44,7 @@ impl Value {
     }
 
     /// What a reference points to. Anything else stays as it is.
-    fn target(self) -> Value {
+    pub fn target(self) -> Value {
         match self.ty.target().cloned() {
             Some(ty) if ty.is_slice() => Value { ty, indirect: true, ..self },
             Some(ty) => {
@@ -112,7 +112,7 @@ impl Function<'_> {
             Expr::Bool(value) => Value::call(value.to_string(), Type::BOOL),
             Expr::Unit => Value::call("rs::Unit{}".to_owned(), Type::c_record("Tuple", Vec::new())),
             Expr::Count(count) => Value::call(format!("{count}ull"), Type::USIZE),
-            Expr::Position(text) => Value::call((*text).to_owned(), Type::USIZE),
+            Expr::Verbatim(text) => Value::call((*text).to_owned(), Type::USIZE),
             Expr::ZeroUnless(test, value) => {
                 let (test, value) = (self.value(test).text, self.value(value));
                 Value::new(
@@ -122,6 +122,9 @@ impl Function<'_> {
                 )
             }
             Expr::Site(site) => Value::call(self.site(*site).to_string(), Type::USIZE),
+            Expr::Operator(name @ "Quotient", site) => {
+                Value::call(format!("rs::{name}{{{}}}", self.site(*site)), Type::USIZE)
+            }
             Expr::Operator(name, site) => {
                 Value::call(format!("rs::{name}{{{}}}", self.overflow_site(*site)), Type::USIZE)
             }
@@ -135,7 +138,7 @@ impl Function<'_> {
             Expr::Unary(operation, operand) => self.unary(*operation, operand),
             Expr::Binary(operation, left, right) => self.binary(*operation, left, right),
             Expr::Test(symbol, left, right) => self.test(symbol, left, right),
-            Expr::Untyped(_) => unreachable!("it is only ever tested against"),
+            Expr::Untyped(_) | Expr::Pair(..) => unreachable!("it has no type by itself"),
             Expr::Not(operand) => {
                 Value::new(format!("!{}", self.value(operand).within(Binding::Prefix)), Type::BOOL, Binding::Prefix)
             }
@@ -167,10 +170,29 @@ impl Function<'_> {
         }
     }
 
+    /// A value that may take its type from where it goes.
+    pub fn value_as(&mut self, expr: &Expr, ty: &Type) -> Value {
+        if let (Expr::Pair(..), Some(target)) = (expr, ty.target()) {
+            return self.value_as(expr, target).address(false);
+        }
+        let (Expr::Pair(first, second), Type::Record(record)) = (expr, ty) else {
+            return self.value(expr).converted(ty);
+        };
+        let parts: Vec<_> = record
+            .fields
+            .iter()
+            .map(|field| (field.name, self.value_as(if field.name == "_0" { first } else { second }, &field.ty).text))
+            .collect();
+        let text =
+            self.linker.declarations.build(record, |_, field| parts[usize::from(parts[0].0 != field.name)].1.clone());
+        Value::call(text, ty.clone())
+    }
+
     fn test(&mut self, symbol: &str, left: &Expr, right: &Expr) -> Value {
         let left = self.value(left).dereferenced();
         let Some(scalar) = left.ty.scalar() else {
-            self.refuse("a pattern holds a constant that is not a number or an enum's variant")
+            let right = self.value(right).dereferenced();
+            return self.compare_parts(symbol, left, right);
         };
         let right = match right {
             Expr::Untyped(digits) => literal(parse(digits, scalar)),
@@ -180,12 +202,18 @@ impl Function<'_> {
     }
 
     fn constant(&mut self, name: &'static str, hole: usize, addressed: bool) -> Value {
-        let Filling::Constant(ty, bytes) = &self.fillings[hole] else { unreachable!("the hole of a constant") };
-        Value::call(self.linker.declarations.constant(name, ty, bytes, addressed), ty.clone())
+        let Filling::Constant { ty, bytes, targets } = &self.fillings[hole] else {
+            unreachable!("the hole of a constant")
+        };
+        Value::call(self.linker.declarations.constant(name, ty, Image { bytes, targets }, addressed), ty.clone())
     }
 
     fn field(&mut self, base: &Expr, name: &str) -> Value {
         let base = self.value(base).dereferenced();
+        let name = &match (&base.ty, name.strip_prefix('-').and_then(|from_end| from_end.parse::<usize>().ok())) {
+            (Type::Record(record), Some(from_end)) => format!("_{}", record.fields.len() - from_end),
+            _ => name.to_owned(),
+        };
         let ty = match &base.ty {
             Type::Option(_) if name == "some" => Type::BOOL,
             Type::Option(value) => (**value).clone(),

@@ -101,7 +101,7 @@ impl<'a> Function<'a> {
 
     pub fn type_in(&self, hole: usize) -> Type {
         match &self.fillings[hole] {
-            Filling::Type(ty) | Filling::Constant(ty, _) | Filling::Call(_, ty) => ty.clone(),
+            Filling::Type(ty) | Filling::Constant { ty, .. } | Filling::Call(_, ty) => ty.clone(),
             Filling::Operator(_) => unreachable!("an operator's hole has no type"),
         }
     }
@@ -138,7 +138,7 @@ impl<'a> Function<'a> {
     pub fn any_holds(&mut self, facts: &[Fact]) -> bool {
         facts.iter().any(|fact| match *fact {
             Fact::Always => true,
-            Fact::Loops(hole) => self.linker.has_loops(self.callee(hole), 0),
+            Fact::Loops(hole) => self.linker.reaches(self.callee(hole), |template| template.has_loops, 0),
             Fact::Keeps(hole) => self.keeps_references(hole),
             Fact::Floats(variable) => self.holds_floats(variable),
             Fact::Integers(variable) => !self.holds_floats(variable),
@@ -179,7 +179,11 @@ impl<'a> Function<'a> {
             Piece::Assign(place, value) => self.assign(place, value),
             Piece::Compound(operation, place, value) => self.compound(*operation, place, value),
             Piece::Return(value) => self.give_back(value),
-            Piece::Panic(site, values) => self.panic(*site, values),
+            Piece::Panic(site, values) => self.message("panic", *site, values),
+            Piece::Print(site, values) => {
+                self.linker.prints = true;
+                self.message("print", *site, values);
+            }
             Piece::When(facts, then, otherwise) => {
                 let holds = self.any_holds(facts);
                 self.code(if holds { then } else { otherwise });
@@ -195,12 +199,16 @@ impl<'a> Function<'a> {
 
     /// The first value of a variable, which takes its type from it unless it has one.
     pub fn first_value(&mut self, variable: usize, value: &Expr) -> Value {
+        if let Some(ty) = self.types[variable].clone() {
+            return self.value_as(value, &ty);
+        }
         let value = self.value(value);
-        let ty = self.types[variable].get_or_insert_with(|| value.ty.clone()).clone();
-        value.converted(&ty)
+        self.types[variable] = Some(value.ty.clone());
+        value
     }
 
     pub fn declare(&mut self, variable: usize, value: Option<&Expr>) {
+        let value = value.filter(|value| self.types[variable].is_some() || !matches!(value, Expr::Pair(..)));
         let value = value.map(|value| format!(" = {}", self.first_value(variable, value).text));
         // One that has neither a type nor a value is never used.
         if let Some(ty) = self.types[variable].clone() {
@@ -218,13 +226,18 @@ impl<'a> Function<'a> {
             }
             _ => (self.value(place), self.value(value)),
         };
-        // The host could not learn that a reference in its own data had changed.
+
+        self.check_replaceable(&place);
+        self.line(format_args!("{} = {};", place.text, value.converted(&place.ty).text));
+    }
+
+    /// The host could not learn that a reference in its own data had changed.
+    pub fn check_replaceable(&self, place: &Value) {
         if place.ty.is_slice() || place.indirect && place.ty.reaches_memory() {
             self.refuse(
                 "it replaces an `Array`, or a reference that is itself behind a reference; swap local slices instead",
             );
         }
-        self.line(format_args!("{} = {};", place.text, value.converted(&place.ty).text));
     }
 
     fn give_back(&mut self, value: &Expr) {
@@ -241,15 +254,15 @@ impl<'a> Function<'a> {
         }
     }
 
-    fn panic(&mut self, site: usize, values: &[Expr]) {
+    fn message(&mut self, function: &str, site: usize, values: &[Expr]) {
         let site = self.site(site);
         let values: Vec<_> = values.iter().map(|value| self.value(value).dereferenced()).collect();
         let types = values
             .iter()
-            .map(|value| value.ty.scalar().unwrap_or_else(|| self.refuse("a panic's message can show only numbers")));
+            .map(|value| value.ty.scalar().unwrap_or_else(|| self.refuse("a message can show only numbers")));
         self.linker.sites[site].values = types.collect();
         let arguments: String = values.iter().map(|value| format!(", {}", value.text)).collect();
-        self.line(format_args!("rs::panic({site}{arguments});"));
+        self.line(format_args!("rs::{function}({site}{arguments});"));
     }
 }
 

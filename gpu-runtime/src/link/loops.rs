@@ -62,7 +62,8 @@ impl Function<'_> {
         for part in reduce.parts {
             if self.any_holds(part.exists_if) {
                 let (name, ty) = (self.variable_name(part.variable), self.type_of(part.variable));
-                let buffers = self.linker.memory.reduction_buffers(name, &ty, team);
+                let buffers = self.linker.memory.reduction_buffers(name, &ty, part.is_whole, team);
+                let name = if part.is_whole { format!("rs::whole({name})") } else { name.to_owned() };
                 calls.push(format!("({}, {}, {name}{buffers});", team.name(), self.value(&part.operator).text));
             }
         }

@@ -86,8 +86,8 @@ impl Memory {
     }
 
     /// The last arguments of the prelude's `offer` and `collect`.
-    pub fn reduction_buffers(&mut self, name: &str, accumulator: &Type, team: Team) -> String {
-        let leaf = accumulator.leaf();
+    pub fn reduction_buffers(&mut self, name: &str, accumulator: &Type, is_whole: bool, team: Team) -> String {
+        let leaf = if is_whole { accumulator } else { accumulator.leaf() };
         let rows = |len| array(array(leaf.clone(), len), accumulator.size() / leaf.size());
         let mut buffers = String::new();
         if team >= Team::Block {

@@ -4,6 +4,7 @@
 //! graph: the spelling of each operator, which team runs which code, and where a team's variables live.
 
 mod calls;
+mod comparisons;
 mod declarations;
 mod expression;
 mod function;
@@ -23,10 +24,11 @@ use self::function::{Function, Signature};
 use self::memory::Memory;
 use self::names::Names;
 use crate::device::Limits;
-use crate::device::report::KERNEL_PREFIX;
+use crate::device::report::{Contents, KERNEL_PREFIX, MOST_LINES};
 use crate::fault::LinkedSite;
 use crate::holes::{Callee, DEEPEST_CALL, Description, Filling};
 use crate::marshal::LARGEST_INLINE;
+use crate::template::Template;
 use crate::types::{Field, Type};
 
 /// The most bytes of arguments that every GPU takes.
@@ -42,7 +44,7 @@ pub(crate) struct Program {
     pub most_blocks: u32,
     pub shared_bytes: usize,
     pub arguments_size: usize,
-    pub result_size: usize,
+    pub report: Contents,
     /// Whether blocks may wait for each other.
     pub cooperative: bool,
     /// The most threads that share one iteration of a grid-wide loop.
@@ -85,11 +87,14 @@ struct Linker {
     descriptions: HashMap<usize, Rc<Description>>,
     signatures: HashMap<(usize, Team), Rc<Signature>>,
     function_names: Names,
+    /// The function that compares each type.
+    comparisons: HashMap<Type, String>,
     /// Callees come before their callers.
     functions: String,
     sites: Vec<LinkedSite>,
     notes: Vec<String>,
     grid: GridUse,
+    prints: bool,
     depth: u32,
 }
 
@@ -108,11 +113,13 @@ fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
         memory: Memory::new(limits.shared_bytes, threads, most_blocks),
         descriptions: HashMap::new(),
         signatures: HashMap::new(),
+        comparisons: HashMap::new(),
         function_names: Names::without(&["shared", "scratch"]),
         functions: String::new(),
         sites: Vec::new(),
         notes: Vec::new(),
         grid: GridUse::default(),
+        prints: false,
         depth: 0,
     };
     let signature = linker.function(entry, Team::Grid);
@@ -120,8 +127,15 @@ fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
     let (kernel, arguments_size) = linker.kernel(&kernel_name, &signature);
     let memory = linker.memory.declare(&mut linker.declarations);
     let Linker { declarations, functions, grid, notes, .. } = &linker;
+    let report = Contents { result_size: signature.result.size().max(1), prints: linker.prints };
+    let lines = match report.prints {
+        true => {
+            format!("#define GPU_LOOPS_LINES {MOST_LINES}\n#define GPU_LOOPS_LINES_START {}\n", report.lines_start())
+        }
+        false => String::new(),
+    };
     let source = format!(
-        "#define GPU_LOOPS_THREADS {threads}\n#define GPU_LOOPS_BLOCKS {most_blocks}\n#include \"gpu_loops.cuh\"\n\n\
+        "#define GPU_LOOPS_THREADS {threads}\n#define GPU_LOOPS_BLOCKS {most_blocks}\n{lines}#include \"gpu_loops.cuh\"\n\n\
          namespace app {{\n\n{}{memory}{functions}{kernel}\n}}  // namespace app\n",
         declarations.text
     );
@@ -140,7 +154,7 @@ fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
         most_blocks,
         shared_bytes,
         arguments_size,
-        result_size: signature.result.size().max(1),
+        report,
         cooperative,
         threads_per_iteration: match grid.widest_member {
             Some(Team::Block) => threads,
@@ -158,15 +172,13 @@ impl Linker {
         self.descriptions.entry(callee.key()).or_insert_with(|| Rc::new(callee.describe())).clone()
     }
 
-    /// Whether a `#[parallel]` loop can be reached from it.
-    fn has_loops(&mut self, callee: Callee, depth: u32) -> bool {
+    /// Whether it, or anything that it calls, passes `test`.
+    fn reaches(&mut self, callee: Callee, test: fn(&Template) -> bool, depth: u32) -> bool {
         let Description::User(template, fillings) = &*self.describe(callee) else { return false };
         let mut callees = fillings
             .iter()
             .filter_map(|filling| if let Filling::Call(callee, _) = filling { Some(*callee) } else { None });
-        template.has_loops
-            || depth > DEEPEST_CALL
-            || callees.any(|callee| callee.is_parallel() && self.has_loops(callee, depth + 1))
+        test(template) || depth > DEEPEST_CALL || callees.any(|callee| self.reaches(callee, test, depth + 1))
     }
 
     /// Adds a function, as `team` runs it, unless it is there.

@@ -32,18 +32,53 @@ impl Function<'_> {
     }
 
     pub fn binary(&mut self, operation: Operation, left: &Expr, right: &Expr) -> Value {
+        if let Some(fused) = self.fused(operation, left, right) {
+            return fused;
+        }
         let (left_value, right_value) = (self.value(left), self.value(right));
         if let Some(callee) = self.user_impl(operation) {
             return self.call_alone(callee, vec![left_value, right_value]);
         }
         let (left, right_value) = (left_value.dereferenced(), right_value.dereferenced());
+        if left.ty.scalar().is_none() {
+            return self.compare_parts(operation.symbol, left, right_value);
+        }
         match self.c_binding(operation.symbol, scalar(&left), right) {
             Some(binding) => infix(operation.symbol, binding, &left, &right_value),
             None => self.prelude_operator(operation, left, right_value),
         }
     }
 
+    /// With `fast_math`, a sum with a product in it as one instruction.
+    fn fused(&mut self, operation: Operation, left: &Expr, right: &Expr) -> Option<Value> {
+        let factors = |expr: &Expr| match *expr {
+            Expr::Binary(product, a, b) if product.symbol == "*" && self.user_impl(product).is_none() => Some((a, b)),
+            _ => None,
+        };
+        let sign = match operation.symbol {
+            "+" | "-" if self.template.fast_math && self.user_impl(operation).is_none() => {
+                operation.symbol.trim_matches('+')
+            }
+            _ => return None,
+        };
+        let ((a, b), addend, signs) = match (factors(left), factors(right)) {
+            (_, Some(factors)) => (factors, left, (sign, "")),
+            (factors, None) => (factors?, right, ("", sign)),
+        };
+        let a = Some(self.value(a).dereferenced()).filter(|a| scalar(a).kind == Kind::Float)?;
+        let (b, addend) =
+            (self.value(b).dereferenced().text, self.value(addend).dereferenced().within(Binding::Postfix));
+        Some(Value::call(
+            format!("rs::mul_add({}{}, {b}, {}{addend})", signs.0, a.within(Binding::Postfix), signs.1),
+            a.ty,
+        ))
+    }
+
     pub fn compound(&mut self, operation: Operation, place: &Expr, right: &Expr) {
+        if let Some(fused) = self.fused(operation, place, right) {
+            let place = self.value(place).text;
+            return self.line(format_args!("{place} = {};", fused.text));
+        }
         let (place, value) = (self.value(place), self.value(right));
         if let Some(callee) = self.user_impl(operation) {
             let call = self.call_alone(callee, vec![place, value]).text;
@@ -73,7 +108,7 @@ impl Function<'_> {
             "==" | "!=" | "<" | "<=" | ">" | ">=" => Some(Binding::Loose),
             "+" | "-" if float || wraps => Some(Binding::Sum),
             "*" if float || wraps => Some(Binding::Product),
-            "/" if float => Some(Binding::Product),
+            "/" if float && !(self.template.fast_math && left.size == 4) => Some(Binding::Product),
             "/" | "%" if !float && wide && literal.is_some_and(|divisor| divisor > 0) => Some(Binding::Product),
             "&" | "|" | "^" if wide => Some(Binding::Loose),
             ">>" if short_shift => Some(Binding::Loose),
@@ -98,6 +133,7 @@ impl Function<'_> {
             }
         };
         let text = match function {
+            "div" if kind == Kind::Float => format!("rs::fast_div({operands})"),
             _ if kind == Kind::Float => format!("rs::{function}({operands})"),
             "div" | "rem" => format!("rs::{function}({operands}, {})", self.site(operation.site)),
             _ if self.template.checks_overflow => format!("rs::{function}({operands}, {})", self.site(operation.site)),

@@ -21,6 +21,7 @@ pub(crate) fn headers() -> impl Iterator<Item = (&'static str, &'static str)> {
         "floats.cuh",
         "gpu_loops.cuh",
         "hardware.cuh",
+        "integer_methods.cuh",
         "integers.cuh",
         "operators.cuh",
         "reductions.cuh",

@@ -2,6 +2,7 @@
 
 use super::Team;
 use super::function::Function;
+use crate::holes::BuiltinKind;
 use crate::template::{Depth, Expr, Local, Own, Read, Serial};
 use crate::types::Type;
 
@@ -110,14 +111,21 @@ impl Function<'_> {
         }
     }
 
+    fn builtin_called(&mut self, serial: &Serial) -> Option<BuiltinKind> {
+        serial.is_call.then(|| self.builtin_kind(serial.calls[0]))?
+    }
+
     fn stores(&mut self, serial: &Serial) -> Stores {
         let mut stores = Stores::default();
-        if serial.is_call && self.only_borrows(serial.calls[0]) {
+        let builtin = self.builtin_called(serial);
+        if builtin == Some(BuiltinKind::Splits) {
             return stores;
         }
         for write in serial.writes {
             let Some(ty) = &self.types[write.variable] else { continue };
-            stores.shared |= write.through && ty.can_store();
+            // Swapping two variables touches nothing that they refer to.
+            stores.shared |=
+                write.through && ty.can_store() && !(builtin == Some(BuiltinKind::Exchanges) && write.own == Own::Yes);
             if write.own == Own::Yes || write.own == Own::UnlessReference && ty.target().is_none() {
                 match self.homes[write.variable] {
                     Home::Private => stores.private.push(write.variable),
@@ -140,8 +148,9 @@ impl Function<'_> {
             .copied()
             .collect::<Vec<_>>()
             .into_iter();
-        let together =
-            parallel.any(|hole| !self.is_builtin(hole) || if serial.is_call { fills_together } else { stores.shared });
+        let together = parallel.any(|hole| {
+            self.builtin_kind(hole).is_none() || if serial.is_call { fills_together } else { stores.shared }
+        });
 
         // The body comes first, because it gives the results their types.
         let before = std::mem::take(&mut self.text);
@@ -165,14 +174,17 @@ impl Function<'_> {
         // The types of the run's own temporaries are known only now.
         let mut stores = self.stores(serial);
         stores.private.extend(serial.results.iter().filter(|&&result| self.types[result].is_some()));
-        if stores.shared || serial.once {
+        let prints =
+            serial.calls.iter().any(|&hole| self.linker.reaches(self.callee(hole), |template| template.prints, 0));
+        if stores.shared || serial.once || prints {
             self.note(serial.line, format_args!("runs on one thread of the {}", team.name()));
             self.run_on_leader(serial, &body, &stores);
         } else if !stores.each_block.is_empty() {
             self.note(serial.line, "runs on one thread of each block");
             self.run_on_each_block(serial, &body, &stores.private);
         } else {
-            let only_borrows = serial.is_call && self.only_borrows(serial.calls[0]);
+            let only_borrows =
+                matches!(self.builtin_called(serial), Some(BuiltinKind::Splits | BuiltinKind::Exchanges));
             self.announce_reads(if only_borrows { serial.own_reads } else { serial.reads });
             self.text += &body;
         }

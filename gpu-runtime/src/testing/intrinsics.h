@@ -34,6 +34,12 @@ u32 __shfl_sync(u32 lanes, u32 value, u32 from_lane);
 inline void __syncwarp() { __ballot_sync(~0u, true); }
 inline void __threadfence_system() {}
 
+inline f32 __fdividef(f32 x, f32 y) { return x / y; }
+#define __expf expf
+#define __logf logf
+#define __sinf sinf
+#define __cosf cosf
+
 inline u32 __popc(u32 x) { return __builtin_popcount(x); }
 inline u32 __popcll(u64 x) { return __builtin_popcountll(x); }
 inline u32 __clz(u32 x) { return x ? __builtin_clz(x) : 32; }

@@ -12,7 +12,7 @@ use libloading::Library;
 
 use crate::backend::setting;
 use crate::device::nvrtc::Nvrtc;
-use crate::device::report::{Outcome, Report, State};
+use crate::device::report::{Contents, Outcome, Report, State};
 use crate::device::{Device, Error, Kernel, Limits};
 use crate::link::{Program, prelude};
 use crate::marshal::Bytes;
@@ -88,7 +88,7 @@ impl Device for Shim {
         Ok(Box::new(ShimKernel {
             library,
             shared_bytes: program.shared_bytes,
-            result_size: program.result_size,
+            contents: program.report,
             cooperative: program.cooperative,
         }))
     }
@@ -146,7 +146,7 @@ fn compile(folder: &Path) -> std::io::Result<()> {
 struct ShimKernel {
     library: Library,
     shared_bytes: usize,
-    result_size: usize,
+    contents: Contents,
     cooperative: bool,
 }
 
@@ -167,7 +167,7 @@ impl Kernel for ShimKernel {
 
     unsafe fn run(&self, blocks: u32, arguments: &Bytes) -> Result<Outcome, Error> {
         let _alone = SHIM.running.lock().unwrap();
-        let mut memory = pages(size_of::<Report>() + self.result_size);
+        let mut memory = pages(self.contents.size());
         let (report, seed) = (
             memory.as_mut_ptr().cast::<Report>(),
             SEED.replace(SEED.get().wrapping_mul(6364136223846793005).wrapping_add(1)),
@@ -184,7 +184,7 @@ impl Kernel for ShimKernel {
                 &State::new(report as u64),
                 arguments.as_ptr().cast(),
             );
-            Report::outcome(report, self.result_size).filter(|_| ended)
+            Report::outcome(report, self.contents).filter(|_| ended)
         };
         outcome.ok_or_else(|| Error::Driver("on the shim, the kernel deadlocked, or ended without a report".to_owned()))
     }

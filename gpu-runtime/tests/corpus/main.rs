@@ -2,12 +2,17 @@
 
 mod array;
 mod atomics;
+mod complex;
 mod control;
 mod faults;
 mod iterators;
+mod language;
+mod large;
 mod loops;
 mod numbers;
+mod programs;
 mod reductions;
+mod regions;
 mod snapshots;
 mod teams;
 mod traps;

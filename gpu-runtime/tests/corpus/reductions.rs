@@ -198,3 +198,70 @@ fn bits_repeat_for_any_number_of_threads() {
     };
     assert_eq!([on(2), on(7), on(200)].map(f64::to_bits), [on(1).to_bits(); 3]);
 }
+
+/// Defines a function that applies OpenACC's nine operators to each row, and to all rows together.
+macro_rules! nine_operators {
+    ($name:ident, $(#[$owner:meta])*) => {
+        #[gpu]
+        fn $name(x: &[u32], width: usize, rows: &mut [([u32; 7], bool, bool)]) -> ([u32; 7], bool, bool) {
+            let mut all = ([1, 1, 3, 900, !0, 0, 5], true, false);
+            $(#[$owner])*
+            for row in 0..rows.len() {
+                let mut own = ([1, 1, 3, 900, !0, 0, 5], true, false);
+                #[parallel]
+                for &value in &x[row * width..(row + 1) * width] {
+                    let ([mut sum, mut product], factor) = ([value; 2], if value == 77 { 0 } else { 1 });
+                    (sum, product) = (sum % 9, product.min(1) | factor);
+                    own.0[0] += sum;
+                    all.0[0] += sum;
+                    own.0[1] *= product * factor;
+                    all.0[1] *= product;
+                    own.0[2] = own.0[2].max(value);
+                    all.0[2] = all.0[2].max(value);
+                    own.0[3] = own.0[3].min(value + 1);
+                    all.0[3] = all.0[3].min(value + 1);
+                    own.0[4] &= value | 0x70;
+                    all.0[4] &= !(1 << (value % 31));
+                    own.0[5] |= value;
+                    all.0[5] |= value << 3;
+                    own.0[6] ^= value;
+                    all.0[6] ^= value;
+                    own.1 = own.1 && value != 100;
+                    all.1 = all.1 && value != 3;
+                    own.2 = own.2 || value == 30;
+                    all.2 = all.2 || value == 127;
+                }
+                rows[row] = own;
+            }
+            all
+        }
+    };
+}
+
+nine_operators!(by_the_grid,);
+nine_operators!(by_blocks, #[parallel(block)]);
+nine_operators!(by_warps, #[parallel(warp)]);
+
+#[gpu]
+fn by_threads(x: &[u32], width: usize, rows: &mut [([u32; 7], bool, bool)]) {
+    #[parallel(warp)]
+    for (x, rows) in x.chunks(width.max(1)).zip(rows.chunks_mut(1)) {
+        #[parallel]
+        for rows in rows.chunks_mut(1) {
+            by_the_grid(x, width, rows);
+        }
+    }
+}
+
+#[test]
+fn nine_operators_at_each_level() {
+    for width in SIZES.into_iter().chain([127, 129, 191, 193, 1023, 70_000]) {
+        let count = if width > 5000 { 1 } else { 4 };
+        matches_serial(|| {
+            let (x, mut rows) = (noise::<u32>(count * width), [[([0; 7], false, false); 4]; 4]);
+            let [grid, blocks, warps, threads] = rows.each_mut().map(|rows| &mut rows[..count]);
+            by_threads(&x, width, threads);
+            ([by_the_grid(&x, width, grid), by_blocks(&x, width, blocks), by_warps(&x, width, warps)], rows)
+        });
+    }
+}

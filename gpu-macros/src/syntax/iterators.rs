@@ -1,0 +1,162 @@
+//! Brings iterators into the one form that lowering knows: a chain with closures, written where it is used.
+
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Ident, Item, Stmt};
+
+use super::{first_span, is_iterator, operator, peel};
+
+pub(super) fn simplify(body: &mut Block) {
+    Inline.visit_block_mut(body);
+    Closures.visit_block_mut(body);
+}
+
+/// Turns `map(f)` into `map(|x| f(x))`.
+struct Closures;
+
+impl VisitMut for Closures {
+    fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
+        let arity = match (&*call.method.to_string(), call.args.len()) {
+            ("map", 1) => 1,
+            ("filter" | "all" | "any", 1) if is_iterator(&call.receiver) => 1,
+            ("fold", 2) if is_iterator(&call.receiver) => 2,
+            _ => 0,
+        };
+        if let Some(function) =
+            call.args.last_mut().filter(|function| arity > 0 && matches!(peel(function), Expr::Path(_)))
+        {
+            let span = proc_macro2::Span::mixed_site().located_at(first_span(function));
+            let names = &["__first", "__second"].map(|name| syn::Ident::new(name, span))[..arity];
+            *function = syn::parse_quote_spanned!(span=> |#(#names),*| #function(#(#names),*));
+        }
+        visit_mut::visit_expr_method_call_mut(self, call);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+/// Moves the iterator of a `let` to its use, if nothing in between can change what it means.
+struct Inline;
+
+impl VisitMut for Inline {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let mut position = 0;
+        while position < block.stmts.len() {
+            if inline_first(&mut block.stmts[position..]) {
+                block.stmts.remove(position);
+            } else {
+                position += 1;
+            }
+        }
+        visit_mut::visit_block_mut(self, block);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+/// Says whether the first statement has been moved into a later one.
+fn inline_first(statements: &mut [Stmt]) -> bool {
+    let [Stmt::Local(syn::Local { pat: syn::Pat::Ident(binding), init: Some(init), .. }), later @ ..] = statements
+    else {
+        return false;
+    };
+    if binding.mutability.is_some() || !is_iterator(&init.expr) {
+        return false;
+    }
+    let (name, own) = (&binding.ident, Names::of(|names| names.visit_expr(&init.expr)));
+    let uses = |statement: &Stmt| {
+        Names::of(|names| names.visit_stmt(statement)).used.iter().filter(|used| *used == name).count()
+    };
+    let Some(user) =
+        later.iter().position(|statement| uses(statement) > 0).filter(|_| later.iter().map(uses).sum::<usize>() == 1)
+    else {
+        return false;
+    };
+    let between = Names::of(|names| {
+        later[..user].iter().for_each(|statement| names.visit_stmt(statement));
+        match &later[user] {
+            Stmt::Expr(Expr::ForLoop(repeat), _) => names.visit_expr(&repeat.expr),
+            Stmt::Local(syn::Local { init: Some(init), .. }) => names.visit_expr(&init.expr),
+            whole => names.visit_stmt(whole),
+        }
+    });
+    // The iterator may itself be the receiver of a call, which does not bind its name again.
+    let is_undisturbed =
+        !between.changed.iter().any(|changed| own.used.contains(changed)) && !between.bound.contains(name);
+    let can_move = between.used.contains(name) && is_undisturbed && !own.has_call;
+    if can_move {
+        Replace(name, &init.expr).visit_stmt_mut(&mut later[user]);
+    }
+    can_move
+}
+
+#[derive(Default)]
+struct Names {
+    used: Vec<Ident>,
+    bound: Vec<Ident>,
+    /// Bound, or possibly written.
+    changed: Vec<Ident>,
+    /// Outside closures, and with possible effects.
+    has_call: bool,
+}
+
+impl Names {
+    fn of(visit: impl FnOnce(&mut Names)) -> Names {
+        let mut names = Names::default();
+        visit(&mut names);
+        names
+    }
+
+    fn change(&mut self, place: &Expr) {
+        self.changed.extend(Names::of(|names| names.visit_expr(place)).used);
+    }
+}
+
+impl Visit<'_> for Names {
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.bound.push(binding.ident.clone());
+        self.changed.push(binding.ident.clone());
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        let had_call = self.has_call;
+        match expr {
+            Expr::Path(path) => self.used.extend(path.path.get_ident().cloned()),
+            Expr::Assign(assignment) => self.change(&assignment.left),
+            Expr::Binary(binary) if operator(&binary.op).2 => self.change(&binary.left),
+            Expr::Reference(reference) if reference.mutability.is_some() => self.change(&reference.expr),
+            Expr::MethodCall(call)
+                if is_iterator(expr) || crate::builtins::is_pure(&call.method.to_string(), 1 + call.args.len()) => {}
+            Expr::MethodCall(syn::ExprMethodCall { receiver, args, .. })
+            | Expr::Call(syn::ExprCall { func: receiver, args, .. }) => {
+                self.has_call = true;
+                let given = args.iter().chain([&**receiver]).filter(|given| super::is_place(given));
+                given.for_each(|given| self.change(given));
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+        if let Expr::Closure(_) = expr {
+            // It runs when the iterator does, wherever that is written.
+
+            self.has_call = had_call;
+        }
+    }
+}
+
+struct Replace<'a>(&'a Ident, &'a Expr);
+
+impl VisitMut for Replace<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Path(path) if path.path.is_ident(self.0) => {
+                *expr = Expr::Paren(syn::ExprParen {
+                    attrs: Vec::new(),
+                    paren_token: Default::default(),
+                    expr: self.1.clone().into(),
+                });
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+}

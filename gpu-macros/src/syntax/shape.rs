@@ -1,0 +1,101 @@
+//! What can be told from how something is written.
+
+use syn::Expr;
+
+use super::bare;
+
+/// Looks through brackets, and the invisible ones around a `macro_rules!` argument.
+pub fn peel(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => peel(&inner.expr),
+        Expr::Group(inner) => peel(&inner.expr),
+        _ => expr,
+    }
+}
+
+pub fn peel_type(ty: &syn::Type) -> &syn::Type {
+    match ty {
+        syn::Type::Paren(inner) => peel_type(&inner.elem),
+        syn::Type::Group(inner) => peel_type(&inner.elem),
+        _ => ty,
+    }
+}
+
+/// An expression as a message quotes it.
+pub fn quoted(expr: &Expr) -> String {
+    let text =
+        quote::ToTokens::to_token_stream(&bare(expr)).to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+    text.replace(" [", "[").replace(" . ", ".").replace(" .. ", "..").replace(" ()", "()")
+}
+
+pub fn is_place(expr: &Expr) -> bool {
+    matches!(
+        peel(expr),
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. })
+    )
+}
+
+pub fn is_primitive(name: &str) -> bool {
+    "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize".split(' ').any(|primitive| primitive == name)
+}
+
+/// The span of an expression's first token, not counting its attributes.
+pub fn first_span(expr: &Expr) -> proc_macro2::Span {
+    let mut tokens = quote::ToTokens::to_token_stream(expr).into_iter();
+    loop {
+        match tokens.next() {
+            Some(proc_macro2::TokenTree::Punct(hash)) if hash.as_char() == '#' => tokens.next(),
+            first => return first.map_or_else(proc_macro2::Span::call_site, |token| token.span()),
+        };
+    }
+}
+
+/// Whether a name in a pattern that can fail is taken for a constant. If that is wrong, rustc finds no such constant.
+pub fn is_constant_name(name: &syn::Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
+pub const SOURCES: &[&str] =
+    &["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
+pub const ADAPTORS: &[&str] =
+    &["zip", "enumerate", "rev", "step_by", "skip", "take", "copied", "cloned", "map", "filter"];
+
+pub fn is_iterator(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Range(_) => true,
+        Expr::MethodCall(call) => {
+            let name = call.method.to_string();
+            SOURCES.contains(&&*name) || ADAPTORS.contains(&&*name) && is_iterator(&call.receiver)
+        }
+        _ => false,
+    }
+}
+
+/// An operator's symbol, the runtime's tag for it, and whether it assigns.
+pub fn operator(op: &syn::BinOp) -> (&'static str, &'static str, bool) {
+    #[rustfmt::skip]
+    const OPERATORS: &[(&str, &str, &str)] = &[
+        ("+", "Add", "AddAssign"), ("-", "Sub", "SubAssign"), ("*", "Mul", "MulAssign"), ("/", "Div", "DivAssign"),
+        ("%", "Rem", "RemAssign"), ("&", "BitAnd", "BitAndAssign"), ("|", "BitOr", "BitOrAssign"),
+        ("^", "BitXor", "BitXorAssign"), ("<<", "Shl", "ShlAssign"), (">>", "Shr", "ShrAssign"),
+        ("==", "Equal", ""), ("!=", "Equal", ""), ("<", "Order", ""), ("<=", "Order", ""), (">", "Order", ""), (">=", "Order", ""),
+        ("&&", "", ""), ("||", "", ""),
+    ];
+    let written = quote::ToTokens::to_token_stream(op).to_string();
+    let plain = OPERATORS.iter().find(|(symbol, ..)| *symbol == written).map(|&(symbol, tag, _)| (symbol, tag, false));
+    let assigning = || {
+        OPERATORS
+            .iter()
+            .find(|(symbol, ..)| written.strip_suffix('=') == Some(symbol))
+            .map(|&(symbol, _, tag)| (symbol, tag, true))
+    };
+    plain.or_else(assigning).expect("these are all of Rust's binary operators")
+}
+
+/// Whether a call may be to one of the standard library's free functions that the GPU has.
+pub fn is_standard_function(path: &syn::Path, arguments: usize) -> bool {
+    let mut names = path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    let (name, module) = (names.next().unwrap_or_default(), names.next());
+    arguments == 2
+        && matches!((&*name, module.as_deref()), ("swap", None | Some("mem")) | ("min" | "max", None | Some("cmp")))
+}
