@@ -12,12 +12,15 @@ use crate::value::{Element, Gpu, Zeroable};
 use crate::{Real, gpu};
 
 // SAFETY: the description is made from the offsets that rustc chose.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Gpu> Gpu for Complex<T> {
     crate::__record_value!("Complex", Complex { re, im }, [re re "re", T][im im "im", T]);
 }
 // SAFETY: a pair of plain values is plain.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Element> Element for Complex<T> {}
 // SAFETY: each part may be zero.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Zeroable> Zeroable for Complex<T> {}
 
 impl<T: Real> Operator<operators::Equal, Self> for Complex<T> {}

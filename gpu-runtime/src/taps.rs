@@ -75,20 +75,24 @@ impl<T: SliceLike + ?Sized> SliceLike for &T {}
 #[diagnostic::do_not_recommend]
 impl<T: SliceLike + ?Sized> SliceLike for &mut T {}
 
-pub fn require_shared<T: OnlyRead>(_: Hole<T>) {}
+pub fn require_shared<T>(_: Hole<T>)
+where
+    (): OnlyRead<T>,
+{
+}
 
-/// A use of something that all iterations share.
+/// A use of something that all iterations share. Were `T` to implement it, rustc would replace the advice by "add `&`".
 #[diagnostic::on_unimplemented(
     message = "iterations of this `#[parallel]` loop can race: this call may change something that others use too",
     label = "it is borrowed as `&mut` here",
     note = "lend each iteration only its own part, as in `f(&mut a[i * n..(i + 1) * n])` or `a[i].step()`; declare it inside the loop; or remove `#[parallel]`"
 )]
-pub trait OnlyRead {}
+pub trait OnlyRead<T> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized> OnlyRead for &T {}
+impl<T: ?Sized> OnlyRead<&T> for () {}
 #[diagnostic::do_not_recommend]
-impl<R, D> OnlyRead for Called<R, D, Reads> {}
+impl<R, D> OnlyRead<Called<R, D, Reads>> for () {}
 
 /// Nothing implements it. A call to a function that has no companion asks for it.
 #[diagnostic::on_unimplemented(

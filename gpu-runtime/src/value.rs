@@ -331,7 +331,6 @@ unsafe impl<T: Element> Gpu for [T] {
 macro_rules! references {
     ($($mutable:literal: $ty:ty { $($special:tt)* })*) => {$(
         // SAFETY: sent as a slice, or as the address of a copy on the device.
-        #[diagnostic::do_not_recommend]
         unsafe impl<T: Gpu + ?Sized> Gpu for $ty {
             const PLAIN: bool = false;
             const ALIGN: usize = 8;

@@ -13,6 +13,14 @@ pub struct Level<'a> {
     pub plan: &'a LoopPlan,
     /// The exactness of its indices depends on the outer loops, so the outermost's check must stand for it.
     pub is_covered: bool,
+    /// What a search for colliding iterations needs is known before the whole nest.
+    pub can_search: bool,
+}
+
+impl<'a> Level<'a> {
+    pub fn outermost(counted: &'a For, plan: &'a LoopPlan) -> Self {
+        Level { setup: &[], counted, plan, is_covered: false, can_search: true }
+    }
 }
 
 /// The loop and those that collapse into it, outermost first.
@@ -21,7 +29,7 @@ pub fn levels<'a>(facts: &Facts, outermost: &'a For, plan: &'a Plan) -> Vec<Leve
         counted.parallel.filter(|parallel| parallel.options.owner.is_none()).map(|parallel| &plan[&parallel.node])
     };
     let own = &plan[&outermost.parallel.expect("a nest starts with a parallel loop").node];
-    let mut levels = vec![Level { setup: &[], counted: outermost, plan: own, is_covered: false }];
+    let mut levels = vec![Level::outermost(outermost, own)];
     let forms = Forms::new(facts, outermost, Purpose::Races);
     while plan_of(outermost).is_some()
         && let [Stmt { kind: StmtKind::Scope(None, whole), .. }] = &levels[levels.len() - 1].counted.body[..]
@@ -35,10 +43,8 @@ pub fn levels<'a>(facts: &Facts, outermost: &'a For, plan: &'a Plan) -> Vec<Leve
             && [&counted.start, &counted.end]
                 .iter()
                 .all(|limit| forms.is_invariant(limit) || limit.as_var().is_some_and(is_setup));
-        let is_fixed = |condition: &Condition| {
-            let mut atoms = condition.atoms().into_iter().map(|atom| &inner.atoms[atom]);
-            atoms.all(|atom| !matches!(atom, Atom::Value(value) if !forms.is_invariant(value)))
-        };
+        let is_known = |&atom: &usize| !matches!(&inner.atoms[atom], Atom::Value(value) if !forms.is_invariant(value));
+        let is_fixed = |condition: &Condition| condition.atoms().iter().all(is_known);
         let is_covered = !inner.checks.iter().all(|check| is_fixed(&check.exact));
         let can_cover = outermost.parallel.is_some_and(|parallel| !parallel.options.independent)
             && inner.checks.iter().all(|check| check.is_one_dimensional);
@@ -49,7 +55,9 @@ pub fn levels<'a>(facts: &Facts, outermost: &'a For, plan: &'a Plan) -> Vec<Leve
         {
             break;
         }
-        levels.push(Level { setup, counted, plan: inner, is_covered });
+        let searches = inner.checks.iter().flat_map(|check| &check.collision);
+        let can_search = searches.flat_map(|collision| &collision.atoms).all(is_known);
+        levels.push(Level { setup, counted, plan: inner, is_covered, can_search });
     }
     levels
 }

@@ -8,7 +8,7 @@ use super::statement::{EmitBlock, trip_count};
 use super::{Accumulator, Active, Emitter};
 use crate::analysis::condition::Condition;
 use crate::analysis::nest::{Level, levels};
-use crate::analysis::{LoopPlan, Reduction, Role};
+use crate::analysis::{Reduction, Role};
 use crate::ir::update::Operator;
 use crate::ir::{self, Expr, For, Form, Helper, Kind, Site, Stmt, StmtKind, VarId};
 use crate::syntax::options::Owner;
@@ -41,7 +41,7 @@ impl<'a> Emitter<'a> {
         let mut check = Code::default();
         for (level, count) in nest.iter().zip(&counts) {
             let stands_for_inner = std::ptr::eq(level.counted, counted) && nest.iter().any(|level| level.is_covered);
-            check.append(self.race_checks(level.plan, count, !level.is_covered, stands_for_inner));
+            check.append(self.race_checks(level, count, stands_for_inner));
         }
 
         self.active.push(Active { plans, first_inside: counted.counter, accumulators: accumulators.clone() });
@@ -139,16 +139,10 @@ impl<'a> Emitter<'a> {
     }
 
     /// They are made even where one thread runs the loop, so that it panics on every back end or on none.
-    pub fn race_checks(
-        &mut self,
-        plan: &LoopPlan,
-        count: &Expr,
-        tests_exactness: bool,
-        stands_for_inner: bool,
-    ) -> Code {
-        let mut code = Code::default();
+    pub fn race_checks(&mut self, level: &Level, count: &Expr, stands_for_inner: bool) -> Code {
+        let (plan, mut code) = (level.plan, Code::default());
         for check in &plan.checks {
-            let exact = if tests_exactness { check.exact.clone() } else { Condition::TRUE };
+            let exact = if level.is_covered { Condition::TRUE } else { check.exact.clone() };
             let holds = match stands_for_inner {
                 true => Condition::all([
                     Condition::any([check.trivial.clone(), check.distinct.clone()]),
@@ -158,10 +152,11 @@ impl<'a> Emitter<'a> {
             };
             if holds != Condition::TRUE {
                 let (message, site) = (&check.message, self.sites.len());
-                let search = check.collision.iter().map(|collision| &collision.search);
+                let collision = check.collision.iter().filter(|_| level.can_search);
+                let search = collision.clone().map(|collision| &collision.search);
                 let format = quote!(|values| ::std::string::String::from(#message) #(+ &(#search)(&values.iter().map(|value| value.wide()).collect::<::std::vec::Vec<_>>()))*);
                 self.sites.push(Site { span: first_span(self.tree.node(check.node)), message: Some(format) });
-                let atoms = check.collision.iter().flat_map(|collision| &collision.atoms);
+                let atoms = collision.flat_map(|collision| &collision.atoms);
                 let values: Vec<_> = atoms.map(|&atom| self.value(plan.atoms[atom].value(count))).collect();
                 code.text("if (rs::exits(!(").append(self.condition(&holds, &plan.atoms, count)).line("))) {");
                 code.line("// Iterations would race.").piece(quote!(P::Panic(#site, &[#(#values),*]))).line("}");

@@ -7,6 +7,7 @@ use super::expression::operation;
 use super::{Emitter, Jump};
 use crate::analysis::bounds::hoist;
 use crate::analysis::condition::Condition;
+use crate::analysis::nest::Level;
 use crate::analysis::{Reduction, Role};
 use crate::ir::update::{Operator, Update};
 use crate::ir::{Expr, For, Helper, Kind, LabelId, Stmt, StmtKind, VarId};
@@ -121,7 +122,11 @@ impl<'a> Emitter<'a> {
             StmtKind::For(counted) if mode == "Together" => code.append(self.serial_for(counted, inner)),
             StmtKind::For(counted) => {
                 if let Some(parallel) = counted.parallel {
-                    code.append(self.race_checks(&self.plan[&parallel.node], &trip_count(counted), true, false));
+                    code.append(self.race_checks(
+                        &Level::outermost(counted, &self.plan[&parallel.node]),
+                        &trip_count(counted),
+                        false,
+                    ));
                 }
                 code.append(self.versioned(counted, |this| this.serial_for(counted, inner)).0)
             }

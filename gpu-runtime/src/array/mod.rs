@@ -194,6 +194,7 @@ impl<T: Element> Output<T> for Array<T> {
 }
 
 // SAFETY: sent as the prelude's `Slice`.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: Element> Gpu for Array<T> {
     const PLAIN: bool = false;
     const ALIGN: usize = 8;

@@ -37,12 +37,17 @@ impl Function<'_> {
         let stores = self.any_holds(parallel.stores_if) || member != Team::Thread;
         self.line(format_args!("{}.{}();", team.name(), if stores { "settle" } else { "read" }));
         self.code(parallel.check);
-        if member != Team::Thread && member != team {
+        let has_own_team = member != Team::Thread && member != team;
+        if has_own_team {
+            self.line("{");
             self.line(format_args!("rs::{member:?} {};", member.name()));
         }
         self.teams.push(member);
         self.code(if member == Team::Thread { parallel.alone } else { parallel.together });
         self.teams.pop();
+        if has_own_team {
+            self.line("}");
+        }
         if stores {
             self.line(format_args!("{}.wrote();", team.name()));
         }

@@ -29,6 +29,9 @@ resolver = "3"
 debug = false
 incremental = false
 
+[profile.dev.build-override]
+opt-level = 1
+
 [profile.dev.package.wrapping]
 debug-assertions = false
 overflow-checks = false
