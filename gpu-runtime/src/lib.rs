@@ -104,3 +104,9 @@ pub mod __private {
         gpu_macros::builtin_siblings!();
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/language.md")]
+#[doc = include_str!("../../docs/openacc.md")]
+struct Manual;

@@ -27,6 +27,7 @@ const INTEGER: &[&str] = &[
     "{} << 3 >> 1",
     "{ let mut held = {}; held ^= {}; held >>= 1; held &= {}; held |= 2; held /= 3; held %= 101; held <<= 1; held }",
     "{?number} as {T}",
+    "{?number} as {T} ^ {?number} as {T} ^ {?number} as {T} ^ {?number} as {T}",
     "{bool} as {T}",
     "{}.wrapping_add({}).wrapping_sub({})",
     "{}.wrapping_mul({}).wrapping_neg()",

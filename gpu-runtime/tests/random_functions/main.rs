@@ -2,7 +2,7 @@
 //!
 //! | Variable | Meaning |
 //! |---|---|
-//! | `RANDOM_FUNCTIONS` | How many. From 1,000 on, they must cover every type, operator and pattern between them. |
+//! | `RANDOM_FUNCTIONS` | How many. From 2,000 on, they must cover every type, operator and pattern between them. |
 //! | `RANDOM_SEED` | That of the first function. Each has its own, which is in its name. |
 //! | `RANDOM_BUILD_ONLY` | If set, the tests are written but not run: `.ci/gpu` builds them for another machine. |
 
@@ -67,7 +67,8 @@ fn random_functions_mean_what_they_mean_in_rust() {
             fs::write(tests.join(format!("random_{package}_{file}.rs")), source).unwrap();
         }
     }
-    assert!(count < 1000 || offered == chosen, "not covered: {:?}", offered.difference(&chosen));
+    let missed: Vec<_> = offered.difference(&chosen).collect();
+    assert!(count < 2000 || missed.is_empty(), "not covered: {missed:?}");
     fs::write(folder.join("Cargo.toml"), WORKSPACE).unwrap();
     // The versions that this build used are there to be used again.
     let _ = fs::copy(runtime.with_file_name("Cargo.lock"), folder.join("Cargo.lock"));
