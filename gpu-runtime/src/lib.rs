@@ -105,8 +105,13 @@ pub mod __private {
     }
 }
 
+/// Runs the manual's examples as tests.
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-#[doc = include_str!("../../docs/language.md")]
-#[doc = include_str!("../../docs/openacc.md")]
-struct Manual;
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/language.md")]
+    struct Language;
+    #[doc = include_str!("../../docs/openacc.md")]
+    struct OpenAcc;
+}
