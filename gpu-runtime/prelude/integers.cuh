@@ -4,9 +4,16 @@
 
 namespace rs {
 
-template <class T> __forceinline__ T wrapping_add(T a, Like<T> b) { return T(Word<T>(a) + Word<T>(b)); }
-template <class T> __forceinline__ T wrapping_sub(T a, Like<T> b) { return T(Word<T>(a) - Word<T>(b)); }
-template <class T> __forceinline__ T wrapping_mul(T a, Like<T> b) { return T(Word<T>(a) * Word<T>(b)); }
+// The low bits of a wider integer. The assembler's 16-bit `neg` and `abs` give 32768 for -32768, so the optimiser must not
+// see that 16 bits of a computation would do.
+template <class T, class Wide> __forceinline__ T truncate(Wide value) {
+    if constexpr (sizeof(T) == 2) return T(opaque(u32(value)));
+    else return T(value);
+}
+
+template <class T> __forceinline__ T wrapping_add(T a, Like<T> b) { return truncate<T>(Word<T>(a) + Word<T>(b)); }
+template <class T> __forceinline__ T wrapping_sub(T a, Like<T> b) { return truncate<T>(Word<T>(a) - Word<T>(b)); }
+template <class T> __forceinline__ T wrapping_mul(T a, Like<T> b) { return truncate<T>(Word<T>(a) * Word<T>(b)); }
 template <class T> __forceinline__ T wrapping_neg(T a) { return wrapping_sub(T(0), a); }
 template <class T> __forceinline__ T wrapping_shl(T a, u32 by) { return T(Word<T>(a) << (by % BITS<T>)); }
 template <class T> __forceinline__ T wrapping_shr(T a, u32 by) { return T(a >> (by % BITS<T>)); }

@@ -95,7 +95,7 @@ impl<F: Copy + Fn(u32, Option<&mut Option<Description>>) -> bool> Describe for F
 pub(crate) const DEEPEST_CALL: u32 = 100;
 
 /// A call, as its result type, its callee, and whether that [`Changes`] or only [`Reads`] its receiver.
-pub struct Called<R, D, M>(PhantomData<(R, D, M)>);
+pub struct Called<R: ?Sized, D, M>(PhantomData<(D, M, R)>);
 
 pub enum Reads {}
 pub enum Changes {}

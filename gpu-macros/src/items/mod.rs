@@ -10,11 +10,12 @@ use quote::quote;
 use syn::Item;
 
 use crate::errors::Errors;
+use crate::syntax::fragments::with_visible_grouping;
 use crate::syntax::options::FunctionOptions;
 
 /// The item is emitted even if it has errors, so that its users have none of their own.
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
+    let (mut errors, item) = (Errors::default(), with_visible_grouping(item));
     let options = FunctionOptions::parse(options).map_err(|error| errors.push(error)).unwrap_or_default();
     let expanded = match syn::parse2(item.clone()) {
         Ok(Item::Fn(function)) => function::free(function, options, &mut errors),

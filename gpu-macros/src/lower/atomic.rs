@@ -51,6 +51,12 @@ impl<'a> Lowering<'a> {
             [read] if self.is_read(read) => {
                 return Some(load(read.node, read.value.clone(), read.place.clone(), read.site));
             }
+            [write]
+                if write.operator == Operator::Replace
+                    && write.value.parts().into_iter().any(|part| part.same_as(&write.place)) =>
+            {
+                return None;
+            }
             [update] => return Some(Update { atomic: Some(Atomic { capture: None }), ..update.clone() }),
             [capture, update] if captures(capture, update) => (update, capture, false),
             [update, capture] if captures(capture, update) => (update, capture, true),

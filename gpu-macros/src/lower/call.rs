@@ -51,6 +51,9 @@ impl<'a> Lowering<'a> {
                 "nothing can be allocated on the GPU: use a fixed array, or take a slice as a parameter",
             );
         }
+        if name == "default" && (owner == "Default" || crate::syntax::is_primitive(&owner)) {
+            return self.refuse(function, "`Default` cannot be used on the GPU: write the value, or a `const`");
+        }
         if path.path.get_ident().is_some_and(|name| Some(name) == self.free_function) {
             return self.refuse(
                 function,

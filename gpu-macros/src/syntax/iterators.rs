@@ -91,9 +91,9 @@ fn inline_first(statements: &mut [Stmt]) -> bool {
 }
 
 #[derive(Default)]
-struct Names {
-    used: Vec<Ident>,
-    bound: Vec<Ident>,
+pub(super) struct Names {
+    pub used: Vec<Ident>,
+    pub bound: Vec<Ident>,
     /// Bound, or possibly written.
     changed: Vec<Ident>,
     /// Outside closures, and with possible effects.
@@ -101,14 +101,17 @@ struct Names {
 }
 
 impl Names {
-    fn of(visit: impl FnOnce(&mut Names)) -> Names {
+    pub fn of(visit: impl FnOnce(&mut Names)) -> Names {
         let mut names = Names::default();
         visit(&mut names);
         names
     }
 
     fn change(&mut self, place: &Expr) {
-        self.changed.extend(Names::of(|names| names.visit_expr(place)).used);
+        match peel(place) {
+            Expr::Index(element) => self.change(&element.expr),
+            _ => self.changed.extend(Names::of(|names| names.visit_expr(place)).used),
+        }
     }
 }
 
@@ -138,7 +141,6 @@ impl Visit<'_> for Names {
         visit::visit_expr(self, expr);
         if let Expr::Closure(_) = expr {
             // It runs when the iterator does, wherever that is written.
-
             self.has_call = had_call;
         }
     }

@@ -20,7 +20,6 @@ const PRINT: &str = "__gpu_print";
 pub fn expand_macros(body: &Block, errors: &mut Errors) -> Block {
     let mut body = body.clone();
     Expander(errors).visit_block_mut(&mut body);
-
     body
 }
 

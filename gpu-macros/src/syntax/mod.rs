@@ -1,6 +1,8 @@
 //! A function's syntax tree, with its expressions numbered so that later stages can name and rewrite them.
 
+mod chains;
 pub mod custom;
+pub mod fragments;
 mod iterators;
 mod macros;
 pub mod options;
@@ -23,6 +25,7 @@ pub type NodeId = usize;
 pub fn simplified(body: &Block, errors: &mut Errors) -> Block {
     let mut body = macros::expand_macros(body, errors);
     iterators::simplify(&mut body);
+    chains::split(&mut body);
     custom::declare_reductions(&mut body, errors);
     body
 }

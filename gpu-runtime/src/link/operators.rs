@@ -148,6 +148,9 @@ impl Function<'_> {
             (Some(from), Some(Scalar { name, kind, .. })) if from.kind == Kind::Float && kind != Kind::Float => {
                 Value::call(format!("rs::saturate<{name}>({})", value.text), to)
             }
+            (Some(from), Some(Scalar { name, size: 2, .. })) if from.size > 2 => {
+                Value::call(format!("rs::truncate<{name}>({})", value.text), to)
+            }
             (Some(_), Some(Scalar { name, .. })) => Value::call(format!("{name}({})", value.text), to),
             _ => value.converted(&to),
         }

@@ -237,3 +237,76 @@ fn a_reduction_ends_before_the_next_loop_starts() {
         a
     });
 }
+
+#[test]
+fn fragments_of_a_macro_keep_their_grouping() {
+    macro_rules! define {
+        ($sum:expr, $negative:expr, $choice:expr, $block:block, $step:stmt, $slice:ty, $small:pat, $low:literal, $y:ident) => {
+            #[gpu]
+            fn fill($y: $slice) {
+                #[parallel]
+                for i in 0..$y.len() / $sum {
+                    $block
+                    $step;
+                    assert!(3 * $sum == 6);
+                    let own = $sum;
+                    let kind = match i as i32 { $small => 1, $low..=5 => 2, _ => 3 };
+                    $y[i * $sum] = [3 * $sum, $negative.abs() as usize, { $choice * own }, $sum.pow(3), kind];
+                }
+            }
+        };
+    }
+    define!(1_usize + 1, -4_i32, if true { 5 } else { 6 }, { let _unused = 1; }, let _also = 2, &mut [[usize; 5]], 0 | 9, -1, y);
+    matches_serial(|| {
+        let mut y = [[0; 5]; 4];
+        fill(&mut y);
+        assert_eq!(y, [[6, 4, 10, 8, 1], [0; 5], [6, 4, 10, 8, 2], [0; 5]]);
+    });
+}
+
+#[test]
+fn a_trait_that_returns_self_needs_no_bound() {
+    #[gpu]
+    trait Cube {
+        fn zero() -> Self;
+        fn cube(self) -> Self;
+    }
+    #[gpu]
+    impl Cube for i32 {
+        fn zero() -> i32 {
+            0
+        }
+        fn cube(self) -> i32 {
+            self * self * self
+        }
+    }
+    #[gpu]
+    fn cubes<T: Cube + gpu_runtime::Element>(x: &mut [T]) {
+        #[parallel]
+        for i in 0..x.len() {
+            x[i] = if i == 0 { T::zero() } else { x[i].cube() };
+        }
+    }
+    matches_serial(|| {
+        let mut x = [1, 2, 3];
+        cubes(&mut x);
+        assert_eq!(x, [0, 8, 27]);
+    });
+}
+
+#[test]
+fn a_reduction_takes_several_operands_in_one_statement() {
+    #[gpu]
+    fn totals(x: &[f64]) -> (f64, (f64, bool)) {
+        let (mut sum, mut seen) = (0.5, (0.0_f64, true));
+        #[parallel]
+        for i in 0..x.len() {
+            sum = sum + x[i] * 2.0 - 1.0 + x[0];
+            seen.0 = seen.0.max(x[i]).max(-x[i]);
+            seen.1 = seen.1 && i + 1 < x.len() && x[i + 1] > -5.0;
+        }
+        let halves = x.iter().map(|value| value / 2.0);
+        (sum + halves.sum::<f64>(), seen)
+    }
+    matches_serial(|| assert_eq!(totals(&[1.0, -7.0, 4.0]), (-4.5, (7.0, false))));
+}

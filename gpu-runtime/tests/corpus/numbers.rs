@@ -144,3 +144,36 @@ fn literals_and_constants_keep_their_types() {
         out
     });
 }
+
+#[test]
+fn negating_the_least_value_wraps_at_each_width() {
+    macro_rules! check {
+        ($($ty:ident $unsigned:ident),*) => {$({
+            #[gpu]
+            fn negations(values: &[$ty], results: &mut [[(i64, bool); 10]]) {
+                #[parallel]
+                for (result, &a) in results.iter_mut().zip(values) {
+                    let negated = [
+                        a.wrapping_neg(),
+                        a.wrapping_abs(),
+                        a.wrapping_mul(-1),
+                        (!a).wrapping_add(1),
+                        a.saturating_abs(),
+                        a.saturating_neg(),
+                        a.checked_abs().unwrap_or(7),
+                        (a as $unsigned).wrapping_neg() as $ty,
+                        (a as i64).wrapping_neg() as $ty,
+                        (a as i64).wrapping_abs() as $ty,
+                    ];
+                    *result = negated.map(|value| (value as i64, value > 3));
+                }
+            }
+            matches_serial(|| {
+                let mut results = [[(0, false); 10]; 5];
+                negations(&[$ty::MIN, $ty::MIN + 1, -5, 0, $ty::MAX], &mut results);
+                results
+            });
+        })*};
+    }
+    check!(i8 u8, i16 u16, i32 u32, i64 u64);
+}

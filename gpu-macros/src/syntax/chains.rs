@@ -1,0 +1,102 @@
+//! Splits `s = s + a + b` in a parallel loop into one update for each operand, so that each can be a reduction.
+
+use syn::visit::Visit;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Block, Expr, Ident, Item, Stmt};
+
+use super::iterators::Names;
+use super::peel;
+
+pub(super) fn split(body: &mut Block) {
+    Split { own: None }.visit_block_mut(body);
+}
+
+struct Split {
+    /// What the innermost parallel loop declares.
+    own: Option<Vec<Ident>>,
+}
+
+impl VisitMut for Split {
+    fn visit_expr_for_loop_mut(&mut self, repeat: &mut syn::ExprForLoop) {
+        if repeat.attrs.iter().any(|attribute| attribute.path().is_ident("parallel")) {
+            let own = Some(Names::of(|names| names.visit_expr_for_loop(repeat)).bound);
+            Split { own }.visit_block_mut(&mut repeat.body);
+        } else {
+            visit_mut::visit_expr_for_loop_mut(self, repeat);
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let mut position = 0;
+        while let Some(statement) = block.stmts.get_mut(position) {
+            match self.take_first_step(statement) {
+                Some(first) => block.stmts.insert(position, first),
+                None => position += 1,
+            }
+        }
+        visit_mut::visit_block_mut(self, block);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+impl Split {
+    /// Turns `s = s + a + b` into `s = s + b`, and returns `s = s + a`.
+    fn take_first_step(&self, statement: &mut Stmt) -> Option<Stmt> {
+        let Stmt::Expr(Expr::Assign(assignment), _) = statement else { return None };
+        let (own, root) = (self.own.as_ref()?, variable_of(&assignment.left)?);
+        let uses = Names::of(|names| names.visit_expr(&assignment.right)).used;
+        if own.contains(root) || uses.iter().filter(|used| *used == root).count() != 1 || !assignment.attrs.is_empty() {
+            return None;
+        }
+        group_conditions(&mut assignment.right);
+        let mut first = assignment.clone();
+        let earlier = first_operand(&mut assignment.right)?;
+        *first.right = earlier.clone();
+        let mut start = first_operand(earlier)?;
+        while variable_of(start).is_none() {
+            start = first_operand(start)?;
+        }
+        if super::quoted(start) != super::quoted(&first.left) {
+            return None;
+        }
+        *earlier = (*first.left).clone();
+        Some(Stmt::Expr(Expr::Assign(first), Some(Default::default())))
+    }
+}
+
+/// Turns `ok && a && b` into `ok && (a && b)`. Splitting it would evaluate `b` where `a` guards it.
+fn group_conditions(value: &mut Expr) {
+    while let Expr::Binary(syn::ExprBinary { left, op, right, .. }) = value
+        && let Expr::Binary(inner) = &**left
+        && matches!((&inner.op, &*op), (BinOp::And(_), BinOp::And(_)) | (BinOp::Or(_), BinOp::Or(_)))
+    {
+        let middle = &inner.right;
+        *right = syn::parse_quote!((#middle #op #right));
+        *left = inner.left.clone();
+    }
+}
+
+/// Of a variable, or a field of one, that has no attribute.
+fn variable_of(place: &Expr) -> Option<&Ident> {
+    match peel(place) {
+        Expr::Path(path) if path.attrs.is_empty() => path.path.get_ident(),
+        Expr::Field(field) if field.attrs.is_empty() => variable_of(&field.base),
+        _ => None,
+    }
+}
+
+/// Of an operation that a reduction can have.
+fn first_operand(value: &mut Expr) -> Option<&mut Expr> {
+    use BinOp::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
+    match value {
+        Expr::Paren(inner) => first_operand(&mut inner.expr),
+        Expr::Binary(syn::ExprBinary {
+            left, op: Add(_) | Sub(_) | Mul(_) | BitAnd(_) | BitOr(_) | BitXor(_), ..
+        }) => Some(left),
+        Expr::MethodCall(call) if ["min", "max", "wrapping_add"].iter().any(|name| call.method == name) => {
+            Some(&mut call.receiver)
+        }
+        _ => None,
+    }
+}
