@@ -50,6 +50,8 @@ template <u32 Half, class Op, class T> __forceinline__ T fold_and_scatter(Op op,
 template <class Op, class A> __forceinline__ void offer(Warp&, Op, A&) {}
 
 template <class Op, class A> __forceinline__ void collect(Warp&, Op op, A& accumulator) {
+    // An index that is not a constant would move the accumulator out of registers.
+#pragma unroll(Leaves<A>::COUNT <= LANES ? LANES : 1)
     for (usize k = 0; k < Leaves<A>::COUNT; k++) leaves(accumulator)[k] = shuffle(fold_lanes(op, leaves(accumulator)[k]), 0);
 }
 

@@ -1,15 +1,18 @@
 //! One restart cycle of GMRES: Arnoldi's process, Givens rotations, and the update of the solution.
+//!
+//! Each vector is made orthogonal to the basis twice, since one pass of Gram-Schmidt can lose orthogonality. Its second
+//! pass is delayed, and shares the next vector's first, so an iteration reads the basis twice and not four times
+//! (DCGS2, arXiv 2104.01253). The matrix is therefore applied to drafts U = Q S of the basis Q, with S triangular. The
+//! cycle finds the best combination of the drafts, and S turns that into one of the basis.
 
 use gpu_runtime::gpu;
 
+use super::projection::project;
 use crate::operator::Operator;
 use crate::reduce::norm_from_squares;
 
 /// The longest cycle. Its rotations are kept in each block's shared memory.
 pub const LONGEST_RESTART: usize = 1000;
-
-/// How many basis vectors one pass over memory projects onto.
-const GROUP: usize = 32;
 
 /// A part of a column that is smaller than this, relative to the whole, is rounding error.
 const NEGLIGIBLE: f64 = 4.0 * f64::EPSILON;
@@ -27,7 +30,8 @@ pub(super) struct Outcome {
 /// Takes up to `steps` iterations from the residual in the first vector of `basis`, whose norm is `residual`.
 /// With no steps it only computes the residual.
 ///
-/// `triangle` takes the factor R of the Hessenberg matrix, a column of `steps` values at a time.
+/// `basis` has room for `steps + 2` vectors. `triangles` takes the factor R of the Hessenberg matrix and then S, each a
+/// column of `steps` values at a time. `projections` has `steps + 1` elements, and then room for [`project`].
 #[gpu]
 #[expect(
     clippy::too_many_arguments,
@@ -38,78 +42,115 @@ pub(super) fn run_cycle(
     b: &[f64],
     x: &mut [f64],
     basis: &mut [f64],
-    triangle: &mut [f64],
+    triangles: &mut [f64],
+    projections: &mut [[f64; 2]],
     residual: f64,
     steps: usize,
     target: f64,
 ) -> Outcome {
     let n = b.len();
+    let (triangle, drafts) = triangles.split_at_mut(steps * steps);
+    let (totals, partials) = projections.split_at_mut(steps + 1);
     let mut cosines = [0.0_f64; LONGEST_RESTART];
     let mut sines = [0.0_f64; LONGEST_RESTART];
     // The rotated right-hand side of the least-squares problem. Its last element is the residual so far.
     let mut g = [0.0_f64; LONGEST_RESTART + 1];
     let mut h = [0.0_f64; LONGEST_RESTART];
+    // The projections of the draft, and of its product with the matrix.
+    let mut s = [0.0_f64; LONGEST_RESTART + 1];
+    let mut t = [0.0_f64; LONGEST_RESTART + 1];
     g[0] = residual;
 
-    let (mut j, mut norm, mut is_singular) = (0, residual, false);
-    while j < steps {
-        divide(&mut basis[j * n..(j + 1) * n], norm);
-        let (known, next) = basis.split_at_mut((j + 1) * n);
-        let w = &mut next[..n];
-        a.apply(&known[j * n..], w);
+    let (mut iterations, mut scale, mut is_singular) = (0, 1.0, false);
+    if steps > 0 {
+        divide(&mut basis[..n], residual);
+        for next in 0..=steps {
+            let (known, rest) = basis.split_at_mut((next + 1) * n);
+            let product = &mut rest[..n];
+            if next < steps {
+                a.apply(&known[next * n..], product);
+            }
+            let peak = project(known, product, partials, &mut totals[..next + 1]);
+            for k in 0..next + 1 {
+                [s[k], t[k]] = totals[k];
+            }
+            let (mut squares, mut overlap) = (0.0, 0.0);
+            for k in 0..next {
+                squares += s[k] * s[k];
+                overlap += s[k] * t[k];
+            }
+            // If the second pass takes most of what the first left, that was rounding error.
+            let length = if 2.0 * squares < s[next] { (s[next] - squares).sqrt() } else { 0.0 };
 
-        // Classical Gram-Schmidt, twice: one pass can lose orthogonality, and the modified form needs a barrier for each vector.
-        let mut squares = 0.0;
-        for pass in 0..2 {
-            for first in (0..j + 1).step_by(GROUP) {
-                let count = GROUP.min(j + 1 - first);
-                let group = &known[first * n..(first + count) * n];
-                let mut projections = [0.0; GROUP];
-                #[parallel]
-                for i in 0..n {
-                    for k in 0..count {
-                        projections[k] += group[k * n + i] * w[i];
-                    }
+            if next > 0 {
+                // The second pass completes the last column. Each rotation needs the one before it.
+                let (j, norm) = (next - 1, scale * length);
+                let (mut lower, mut largest) = (h[0] + scale * s[0], norm);
+                for k in 0..j {
+                    let below = h[k + 1] + scale * s[k + 1];
+                    (h[k], lower) = (cosines[k] * lower + sines[k] * below, cosines[k] * below - sines[k] * lower);
+                    largest = largest.max(h[k].abs());
                 }
-                squares = add_combination(w, -1.0, group, &projections[..count]);
-                for k in 0..count {
-                    h[first + k] = projections[k] + if pass == 0 { 0.0 } else { h[first + k] };
+                let diagonal = lower.hypot(norm);
+                (cosines[j], sines[j], h[j]) = (lower / diagonal, norm / diagonal, diagonal);
+                is_singular = !(diagonal > NEGLIGIBLE * largest && diagonal.is_finite());
+                if is_singular {
+                    break;
+                }
+                (g[j], g[next]) = (cosines[j] * g[j], -sines[j] * g[j]);
+                triangle[j * steps..j * steps + next].copy_from_slice(&h[..next]);
+                iterations = next;
+                if next == steps || g[next].abs() <= target || norm <= NEGLIGIBLE * largest.max(diagonal) {
+                    break;
                 }
             }
-        }
-        norm = norm_from_squares(w, squares);
 
-        // Each rotation needs the one before it, so this loop cannot be parallel.
-        let mut largest = norm;
-        for k in 0..j {
-            (h[k], h[k + 1]) = (cosines[k] * h[k] + sines[k] * h[k + 1], cosines[k] * h[k + 1] - sines[k] * h[k]);
-            largest = largest.max(h[k].abs());
-        }
-        let diagonal = h[j].hypot(norm);
-        (cosines[j], sines[j], h[j]) = (h[j] / diagonal, norm / diagonal, diagonal);
-        is_singular = !(diagonal > NEGLIGIBLE * largest && diagonal.is_finite());
-        if is_singular {
-            break;
-        }
-        (g[j], g[j + 1]) = (cosines[j] * g[j], -sines[j] * g[j]);
-        triangle[j * steps..j * steps + j + 1].copy_from_slice(&h[..j + 1]);
-        j += 1;
-        if g[j].abs() <= target || norm <= NEGLIGIBLE * largest.max(diagonal) {
-            break;
+            (s[next], t[next]) = (length, (t[next] - overlap) / length);
+            h[..next + 1].copy_from_slice(&t[..next + 1]);
+            drafts[next * steps..next * steps + next + 1].copy_from_slice(&s[..next + 1]);
+            // Drafts whose elements are near 1 have squares that neither overflow nor underflow.
+            scale = if peak > 0.0 { peak } else { 1.0 };
+            orthogonalise(known, product, &s[..next + 1], &t[..next + 1], scale);
         }
     }
 
-    for column in (0..j).rev() {
-        g[column] /= triangle[column * steps + column];
-        for row in 0..column {
-            g[row] -= triangle[column * steps + row] * g[column];
+    for row in (0..iterations).rev() {
+        let mut sum = g[row];
+        for column in row + 1..iterations {
+            sum -= triangle[column * steps + row] * g[column];
         }
+        g[row] = sum / triangle[row * steps + row];
     }
-    add_combination(x, 1.0, &basis[..j * n], &g[..j]);
+    for row in 0..iterations {
+        let mut sum = 0.0;
+        for column in row..iterations {
+            sum += drafts[column * steps + row] * g[column];
+        }
+        g[row] = sum;
+    }
+    add_combination(x, &basis[..iterations * n], &g[..iterations]);
     Outcome {
-        iterations: j + usize::from(is_singular),
+        iterations: iterations + usize::from(is_singular),
         residual: compute_residual(a, b, x, &mut basis[..n]),
         is_singular,
+    }
+}
+
+/// Makes the draft, which is the last of `vectors`, a vector of the basis, and `w` the next draft, divided by `scale`.
+/// `s` and `t` are their coordinates in that basis.
+#[gpu]
+fn orthogonalise(vectors: &mut [f64], w: &mut [f64], s: &[f64], t: &[f64], scale: f64) {
+    let (n, last) = (w.len(), s.len() - 1);
+    let (basis, draft) = vectors.split_at_mut(last * n);
+    #[parallel]
+    for i in 0..n {
+        let (mut second_pass, mut first_pass) = (draft[i], w[i]);
+        for k in 0..last {
+            second_pass -= s[k] * basis[k * n + i];
+            first_pass -= t[k] * basis[k * n + i];
+        }
+        let finished = second_pass / s[last];
+        (draft[i], w[i]) = (finished, (first_pass - t[last] * finished) / scale);
     }
 }
 
@@ -121,20 +162,18 @@ fn divide(v: &mut [f64], by: f64) {
     }
 }
 
-/// Adds to `v` the combination of `vectors` with these `weights`, times `sign`. Returns the sum of its squares.
+/// Adds to `v` the combination of `vectors` with these `weights`.
 #[gpu]
-fn add_combination(v: &mut [f64], sign: f64, vectors: &[f64], weights: &[f64]) -> f64 {
-    let (n, mut squares) = (v.len(), 0.0);
+fn add_combination(v: &mut [f64], vectors: &[f64], weights: &[f64]) {
+    let n = v.len();
     #[parallel]
     for i in 0..n {
         let mut combination = 0.0;
         for k in 0..weights.len() {
             combination += weights[k] * vectors[k * n + i];
         }
-        v[i] += sign * combination;
-        squares += v[i] * v[i];
+        v[i] += combination;
     }
-    squares
 }
 
 /// Sets `r` to `b − A x`, and returns its norm.

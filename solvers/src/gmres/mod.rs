@@ -1,6 +1,7 @@
 //! Restarted GMRES for `A x = b`. Each restart cycle is one launch.
 
 mod cycle;
+mod projection;
 
 use gpu_runtime::Array;
 
@@ -93,8 +94,10 @@ pub fn solve(a: &impl Operator, b: &Array<f64>, x: &mut Array<f64>, options: &Op
     }
 
     let (restart, target) = (options.restart.min(size), options.rtol * b_norm);
-    let (mut basis, mut triangle) = (Array::zeros((restart + 1) * size), Array::zeros(restart * restart));
-    let mut cycle = |residual, steps| run_cycle(a, b, x, &mut basis, &mut triangle, residual, steps, target);
+    let (mut basis, mut triangles) = (Array::zeros((restart + 2) * size), Array::zeros(2 * restart * restart));
+    let mut projections = Array::zeros(restart + 1 + projection::partial_count(size, restart + 1));
+    let mut cycle =
+        |residual, steps| run_cycle(a, b, x, &mut basis, &mut triangles, &mut projections, residual, steps, target);
     let (mut residual, mut iterations) = (cycle(0.0, 0).residual, 0);
     if !residual.is_finite() {
         return Err(Error::NotFinite("the matrix or the initial guess"));
