@@ -51,11 +51,12 @@ impl Split {
         }
         group_conditions(&mut assignment.right);
         let mut first = assignment.clone();
-        let earlier = first_operand(&mut assignment.right)?;
+        let (operator, earlier) = first_operand(&mut assignment.right)?;
         *first.right = earlier.clone();
-        let mut start = first_operand(earlier)?;
+        let operand = |value| first_operand(value).filter(|(own, _)| *own == operator).map(|(_, operand)| operand);
+        let mut start = operand(&mut *earlier)?;
         while variable_of(start).is_none() {
-            start = first_operand(start)?;
+            start = operand(start)?;
         }
         if super::quoted(start) != super::quoted(&first.left) {
             return None;
@@ -86,16 +87,24 @@ fn variable_of(place: &Expr) -> Option<&Ident> {
     }
 }
 
-/// Of an operation that a reduction can have.
-fn first_operand(value: &mut Expr) -> Option<&mut Expr> {
-    use BinOp::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
+/// Of an operation that a reduction can have, and its name. `+` and `-` count as one.
+fn first_operand(value: &mut Expr) -> Option<(&'static str, &mut Expr)> {
     match value {
         Expr::Paren(inner) => first_operand(&mut inner.expr),
-        Expr::Binary(syn::ExprBinary {
-            left, op: Add(_) | Sub(_) | Mul(_) | BitAnd(_) | BitOr(_) | BitXor(_), ..
-        }) => Some(left),
-        Expr::MethodCall(call) if ["min", "max", "wrapping_add"].iter().any(|name| call.method == name) => {
-            Some(&mut call.receiver)
+        Expr::Binary(syn::ExprBinary { left, op, .. }) => {
+            let symbol = match op {
+                BinOp::Add(_) | BinOp::Sub(_) => "+",
+                BinOp::Mul(_) => "*",
+                BinOp::BitAnd(_) => "&",
+                BinOp::BitOr(_) => "|",
+                BinOp::BitXor(_) => "^",
+                _ => return None,
+            };
+            Some((symbol, left))
+        }
+        Expr::MethodCall(call) => {
+            let name = ["min", "max", "wrapping_add"].into_iter().find(|name| call.method == name)?;
+            Some((name, &mut call.receiver))
         }
         _ => None,
     }

@@ -142,8 +142,9 @@ pub(super) fn run_cycle(
 fn orthogonalise(vectors: &mut [f64], w: &mut [f64], s: &[f64], t: &[f64], scale: f64) {
     let (n, last) = (w.len(), s.len() - 1);
     let (basis, draft) = vectors.split_at_mut(last * n);
+    // Backwards, because the ends of the vectors are still in the cache.
     #[parallel]
-    for i in 0..n {
+    for i in (0..n).rev() {
         let (mut second_pass, mut first_pass) = (draft[i], w[i]);
         for k in 0..last {
             second_pass -= s[k] * basis[k * n + i];

@@ -66,6 +66,7 @@ const RACES: &[(&str, [&str; 2], &str)] = &[
     ("if i == 0 { last += 1; b[0] = last as u32; }", ["`last`", "read"], UNFINISHED),
     ("last += x[i]; last *= 2;", ["`last`", "write"], ONE_OPERATOR),
     ("#[atomic] a[x[i]] += 1.0; b[i] = a[i] as u32;", ["a[x[i]]", "a[i]"], NOT_ATOMIC),
+    ("#[atomic] a[x[i]] = a[x[i]] * 2.0 + 1.0;", ["`x += v`", "`x = v`"], "`#[atomic]` takes one of"),
     ("#[atomic] last += 1; b[i] = last as u32;", ["`last`", "read"], NOT_ATOMIC),
 ];
 
