@@ -1,6 +1,6 @@
-//! What is timed: the call that a user makes, warm, with its data on the device.
+//! What is timed: the call that a user makes, warm, with its data on the device unless it is a slice.
 
-use gpu_runtime::{Array, gpu};
+use gpu_runtime::{Array, Input, gpu};
 use gpu_solvers::gmres::{self, Options};
 use gpu_solvers::{primes, problems, reduce};
 
@@ -26,8 +26,14 @@ pub const GMRES_ITERATIONS: usize = 300;
 pub fn all() -> Vec<Case> {
     let sums = [("7,500", 7500), ("2^20", 1 << 20), ("2^28", 1 << 28)].map(|(name, len)| Case {
         name: format!("sum, {name}"),
-        run: Box::new(move || sum(len)),
+        run: Box::new(move || sum::<Array<f64>>(len)),
         peer: Peer::Sum { len },
+        tolerance: 0.0,
+    });
+    let slice_sums = [("7,500", 7500), ("2^24", 1 << 24)].map(|(name, len)| Case {
+        name: format!("sum of a slice, {name}"),
+        run: Box::new(move || sum::<Vec<f64>>(len)),
+        peer: Peer::SumFromHost { len },
         tolerance: 0.0,
     });
     let jacobis = [87, 1024, 4096].map(|side| Case {
@@ -52,13 +58,14 @@ pub fn all() -> Vec<Case> {
         peer: Peer::Primes { stop: 10_u64.pow(exponent) },
         tolerance: 0.0,
     });
-    sums.into_iter().chain(jacobis).chain(solves).chain(sieves).collect()
+    sums.into_iter().chain(slice_sums).chain(jacobis).chain(solves).chain(sieves).collect()
 }
 
-fn sum(len: usize) -> Measurement {
-    let x: Array<f64> = (0..len).map(|index| (index % 1000) as f64).collect();
+fn sum<Values: Input<f64> + FromIterator<f64>>(len: usize) -> Measurement {
+    let values = || (0..len).map(|index| (index % 1000) as f64);
+    let x: Values = values().collect();
     let (seconds, result) = median(|| reduce::sum(&x));
-    assert_eq!(result, x.iter().sum::<f64>());
+    assert_eq!(result, values().sum::<f64>());
     Measurement { seconds, result }
 }
 

@@ -41,6 +41,11 @@ def time_sum(length: int) -> tuple[float, float]:
     return median_seconds(lambda: x.sum().item()), x.sum().item()
 
 
+def time_sum_from_host(length: int) -> tuple[float, float]:
+    x = (cupy.arange(length) % 1000).astype(cupy.float64).get()
+    return median_seconds(lambda: cupy.asarray(x).sum().item()), cupy.asarray(x).sum().item()
+
+
 def time_jacobi(side: int, steps: int) -> tuple[float, float]:
     sweep = cupy.RawKernel(SWEEP, "sweep")
     blocks, m = ((side + 63) // 64, (side + 3) // 4), cupy.int32(side)
@@ -79,6 +84,8 @@ def answer(request: str) -> tuple[float, float]:
     match request.split():
         case ["sum", length]:
             return time_sum(int(length))
+        case ["sum_from_host", length]:
+            return time_sum_from_host(int(length))
         case ["jacobi", side, steps]:
             return time_jacobi(int(side), int(steps))
         case ["gmres", side, dimensions, convection, iterations]:

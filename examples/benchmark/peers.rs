@@ -7,6 +7,7 @@ use crate::cases::{GMRES_ITERATIONS, JACOBI_STEPS, Measurement};
 
 pub enum Peer {
     Sum { len: usize },
+    SumFromHost { len: usize },
     Jacobi { side: usize },
     Gmres { side: usize, dimensions: u32, convection: f64 },
     Primes { stop: u64 },
@@ -15,7 +16,7 @@ pub enum Peer {
 impl Peer {
     pub fn name(&self) -> &'static str {
         match self {
-            Peer::Sum { .. } => "CUB, through CuPy",
+            Peer::Sum { .. } | Peer::SumFromHost { .. } => "CUB, through CuPy",
             Peer::Jacobi { .. } => "CUDA C, flag read by host",
             Peer::Gmres { .. } => "CuPy",
             Peer::Primes { .. } => "primesieve, all cores",
@@ -34,6 +35,7 @@ impl Peers {
     pub fn measure(&mut self, peer: &Peer) -> Result<Measurement, String> {
         let request = match *peer {
             Peer::Sum { len } => format!("sum {len}"),
+            Peer::SumFromHost { len } => format!("sum_from_host {len}"),
             Peer::Jacobi { side } => format!("jacobi {side} {JACOBI_STEPS}"),
             Peer::Gmres { side, dimensions, convection } => {
                 format!("gmres {side} {dimensions} {convection} {GMRES_ITERATIONS}")

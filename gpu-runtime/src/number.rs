@@ -1,6 +1,7 @@
 //! Bounds for generic numerical code.
 
 use std::fmt::{Debug, Display};
+use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
 
 use crate::value::Zeroable;
@@ -52,6 +53,8 @@ pub trait Number:
     + MulAssign
     + DivAssign
     + RemAssign
+    + Sum
+    + Product
 {
     /// 0.
     const ZERO: Self;
