@@ -12,6 +12,7 @@ use crate::types::{Kind, Scalar, Type};
     message = "`{Self}` cannot be used on the GPU",
     label = "this is used in a `#[gpu]` function",
     note = "mark your own structs and enums with `#[gpu]`, and bound a type parameter by `gpu_runtime::Element`",
+    note = "the elements of a slice must be `Copy`, and hold no `Option` or reference",
     note = "nothing can be allocated on the GPU: use a fixed array, or take a slice as a parameter"
 )]
 pub unsafe trait Gpu: Send + Sync {

@@ -4,43 +4,11 @@ use syn::{ExprMethodCall, Pat};
 
 use super::Lowering;
 use super::control::{Destination, Target};
+use super::sequence::{Sequence, Source, stage_count};
 use crate::ir::effects::{How, writes};
 use crate::ir::{Block, Expr, For, Form, Helper, Kind, LabelId, Operation, Parallel, SiteId, Stmt, StmtKind, VarId};
 use crate::syntax::options::LoopOptions;
 use crate::syntax::{SOURCES, first_span, is_iterator, peel};
-
-/// Items by position. Its expressions are all stable.
-struct Sequence<'a> {
-    count: Expr,
-    source: Source<'a>,
-}
-
-enum Source<'a> {
-    /// A range with no end has only its start.
-    Range {
-        start: Expr,
-        end: Option<(Expr, bool)>,
-    },
-    /// Each item is a reference, mutable or not, or if that is not known then whatever its pattern makes of the element.
-    Elements {
-        slice: Expr,
-        mutable: Option<bool>,
-    },
-    Parts {
-        slice: Expr,
-        size: Expr,
-        overlap: bool,
-        exact: bool,
-        mutable: bool,
-    },
-    Positions,
-    Pair(Box<Source<'a>>, Box<Source<'a>>),
-    Reversed(Box<Sequence<'a>>),
-    Stepped(Box<Source<'a>>, Expr),
-    Skipped(Box<Source<'a>>, Expr),
-    Copied(Box<Source<'a>>),
-    Mapped(Box<Source<'a>>, &'a syn::Expr),
-}
 
 /// A pair is taken apart by its pattern without ever being built.
 #[derive(Clone)]
@@ -106,7 +74,7 @@ impl<'a> Lowering<'a> {
         self.counted(target, header, |this| body(this, Expr::var(counter)));
     }
 
-    /// Emits a loop that runs `body` on each item. From a `filter` on, adaptors are stages of that loop's body.
+    /// Emits a loop that runs `body` on each item. Adaptors that need the items in order are stages of that loop's body.
     pub fn each(
         &mut self,
         mut items: &'a syn::Expr,
@@ -121,14 +89,7 @@ impl<'a> Lowering<'a> {
             if let syn::Expr::MethodCall(call) = expr { is_iterator(&call.receiver).then_some(call) } else { None }
         });
         let mut stages: Vec<_> = adaptors.collect();
-        let last_maps =
-            if parallel.is_some() { 0 } else { stages.iter().take_while(|call| call.method == "map").count() };
-        stages.truncate(
-            stages
-                .iter()
-                .rposition(|call| call.method == "filter")
-                .map_or(last_maps, |filter| last_maps.max(filter + 1)),
-        );
+        stages.truncate(stage_count(&stages, parallel.is_some()));
         if let Some(first) = stages.last() {
             items = &first.receiver;
             if parallel.is_some() {
@@ -142,7 +103,7 @@ impl<'a> Lowering<'a> {
         let (site, label) = (self.site(first_span(items)), target.label);
         let sequence = self.items(items, site);
         let end = self.stabilise(sequence.count, "count");
-        let stages: Vec<_> = stages.into_iter().rev().map(|call| (call, self.stage_state(call))).collect();
+        let stages: Vec<_> = stages.into_iter().rev().map(|call| (call, self.stage_state(call, site))).collect();
         let counter = self.variable("position", false);
         self.counted(
             target,
@@ -155,7 +116,15 @@ impl<'a> Lowering<'a> {
                     let is_full = Expr::new(Kind::Test("=="), [Expr::var(passed), most]);
                     this.emit(StmtKind::If(is_full, vec![Stmt::new(StmtKind::Break(label), this.line)], Block::new()));
                 }
-                let item = this.item(&sequence.source, Expr::var(counter), site);
+                let item = match parallel {
+                    Some(_) => this.item_without_effects(
+                        &sequence.source,
+                        Expr::var(counter),
+                        site,
+                        "be in a parallel loop's body",
+                    ),
+                    None => this.item(&sequence.source, Expr::var(counter), site),
+                };
                 let item =
                     stages.into_iter().fold(item, |item, (call, passed)| this.stage(call, item, passed, label, site));
                 body(this, item);
@@ -164,11 +133,17 @@ impl<'a> Lowering<'a> {
     }
 
     /// For a stage that counts its items: its counter, and its argument.
-    fn stage_state(&mut self, call: &'a ExprMethodCall) -> Option<(VarId, Expr)> {
-        matches!(&*call.method.to_string(), "enumerate" | "skip" | "take").then(|| {
+    fn stage_state(&mut self, call: &'a ExprMethodCall, site: SiteId) -> Option<(VarId, Expr)> {
+        matches!(&*call.method.to_string(), "enumerate" | "skip" | "step_by" | "take").then(|| {
             let passed = self.variable("passed", true);
             self.emit(StmtKind::Let(passed, Some(count(0))));
-            (passed, self.amount(call))
+            let amount = self.amount(call);
+            if call.method == "step_by" {
+                // Panics if the step is 0.
+                let steps = Expr::helper(Helper::CountSteps, [count(0), amount.clone(), Expr::leaf(Kind::Site(site))]);
+                self.stabilise(steps, "steps");
+            }
+            (passed, amount)
         })
     }
 
@@ -263,6 +238,12 @@ impl<'a> Lowering<'a> {
 
     fn adapted(&mut self, call: &'a ExprMethodCall, site: SiteId) -> Sequence<'a> {
         let Sequence { count, source } = self.items(&call.receiver, site);
+        // Items are found by position, where Rust would call the `map` for each one that it passes over.
+        if call.method == "skip" || call.method == "step_by" {
+            self.refuse_map(source.map(), call);
+        } else if call.method == "rev" {
+            self.refuse_map(source.map_before_cut(), call);
+        }
         let (count, source) = match (&*call.method.to_string(), call.args.first()) {
             ("zip", Some(other)) => {
                 let other = self.items(other, site);
@@ -284,10 +265,16 @@ impl<'a> Lowering<'a> {
                 let skipped = self.amount(call);
                 (Expr::helper(Helper::SaturatingSub, [count, skipped.clone()]), Source::Skipped(source.into(), skipped))
             }
-            ("take", _) => (Expr::helper(Helper::Min, [count, self.amount(call)]), source),
+            ("take", _) => (Expr::helper(Helper::Min, [count, self.amount(call)]), Source::Taken(source.into())),
             _ => (self.refuse(&call.method, "on the GPU, `filter` cannot be zipped: use a `for` loop"), source),
         };
         Sequence { count, source }
+    }
+
+    fn refuse_map(&mut self, function: Option<&syn::Expr>, call: &ExprMethodCall) {
+        if let Some(function) = function {
+            self.refuse(function, format_args!("on the GPU, this `map` must come after `{}`", call.method));
+        }
     }
 
     fn item(&mut self, source: &Source<'a>, position: Expr, site: SiteId) -> Item {
@@ -316,7 +303,9 @@ impl<'a> Lowering<'a> {
                 borrowed(*mutable, Expr::new(Kind::Range { start: true, end: true, site }, [slice.clone(), start, end]))
             }
             Source::Pair(left, right) => {
-                Item::Pair(self.item(left, position.clone(), site).into(), self.item(right, position, site).into())
+                // Rust may take one more item from the first of two iterators, and this does not.
+                let first = self.item_without_effects(left, position.clone(), site, "come after `zip`");
+                Item::Pair(first.into(), self.item(right, position, site).into())
             }
             Source::Reversed(inner) => {
                 let last = self.arithmetic("-", inner.count.clone(), count(1), site);
@@ -326,25 +315,30 @@ impl<'a> Lowering<'a> {
             Source::Skipped(inner, skipped) => {
                 self.item(inner, self.arithmetic("+", position, skipped.clone(), site), site)
             }
+            Source::Taken(inner) => self.item(inner, position, site),
             Source::Copied(inner) => copied(self.item(inner, position, site)),
             Source::Mapped(inner, function) => {
-                let (item, first_own) = (self.item(inner, position, site), self.variables.len());
-                let (steps, value) = self.collect(|this| this.apply(function, vec![item]));
-                // Rust calls it for some items that later adaptors drop, and this does not.
-                if writes(&steps).iter().any(|write| {
-                    write.root < first_own
-                        && write.how != How::Passed
-                        && (write.how == How::Assigned || self.variables[write.root].mutable)
-                }) {
-                    self.refuse(
-                        function,
-                        "on the GPU, a `map` that changes variables must come after an iterator's other adaptors",
-                    );
-                }
-                self.block.extend(steps);
+                let item = self.item(inner, position, site);
+                let value = self.apply(function, vec![item]);
                 Item::One(self.stabilise(value, "item"))
             }
         }
+    }
+
+    fn item_without_effects(&mut self, source: &Source<'a>, position: Expr, site: SiteId, remedy: &str) -> Item {
+        let first_own = self.variables.len();
+        let (steps, item) = self.collect(|this| this.item(source, position, site));
+        let changes = writes(&steps).iter().filter(|write| write.root < first_own).any(|write| {
+            let root = &self.variables[write.root];
+            write.how == How::Assigned
+                || root.form == Form::MutableReference
+                || root.mutable && write.how != How::Passed
+        });
+        if let Some(function) = source.map().filter(|_| changes) {
+            self.refuse(function, format_args!("on the GPU, a `map` that changes variables must {remedy}"));
+        }
+        self.block.extend(steps);
+        item
     }
 
     pub fn bind_item(&mut self, pattern: &'a Pat, item: Item) {
@@ -404,6 +398,10 @@ impl<'a> Lowering<'a> {
         match &*name {
             "enumerate" => return Item::Pair(Item::One(position).into(), item.into()),
             "skip" => self.emit(jump_if(Expr::new(Kind::Test("<"), [position, amount]), StmtKind::Continue(label))),
+            "step_by" => {
+                let is_between = Expr::new(Kind::Test("!="), [self.arithmetic("%", position, amount, site), count(0)]);
+                self.emit(jump_if(is_between, StmtKind::Continue(label)));
+            }
             _ => {}
         }
         item

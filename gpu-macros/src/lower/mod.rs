@@ -10,6 +10,7 @@ mod expression;
 mod iterator;
 mod pattern;
 mod place;
+mod sequence;
 
 use std::rc::Rc;
 

@@ -71,3 +71,40 @@ fn parallel_loops_over_iterators() {
         });
     }
 }
+
+#[gpu]
+fn draw(state: &mut i32) -> i32 {
+    *state = *state * 5 % 97;
+    *state
+}
+
+mapped!(a_map_runs_for_the_items_that_are_passed_over, |n| {
+    let mut seed = 1 + n.abs() % 90;
+    let state = &mut seed;
+    let skipped: i32 = (0..5).map(|_| draw(state)).skip(2).sum();
+    let stepped: i32 = (0..8).map(|_| draw(state)).step_by(3).map(|value| value * 2).sum();
+    let taken: i32 = (0..).map(|_| draw(state)).filter(|value| value % 2 == 0 || *value > 40).step_by(2).take(2).sum();
+    let reversed = (0..4).map(|k| k * draw(state)).rev().take(3).fold(0, |hash, value| hash * 3 + value);
+    skipped + 3 * stepped + 5 * taken + reversed + seed
+});
+
+#[test]
+fn a_map_panics_for_an_item_that_is_passed_over() {
+    #[gpu]
+    fn quotients(x: &[u32], step: usize, sums: &mut [u32]) {
+        #[parallel]
+        for sum in sums {
+            *sum = x.iter().map(|value| 100 / value).skip(1).step_by(step).sum();
+        }
+    }
+    gpu_runtime::testing::on_each_backend(|_| {
+        let sum = |x: [u32; 3], step| {
+            let mut sums = [0];
+            std::panic::catch_unwind(move || (quotients(&x, step, &mut sums), sums[0]).1).ok()
+        };
+        assert_eq!(
+            [sum([4, 1, 2], 1), sum([0, 1, 2], 1), sum([4, 1, 0], 2), sum([4, 1, 2], 0)],
+            [Some(150), None, None, None]
+        );
+    });
+}
