@@ -52,8 +52,8 @@ pub(super) fn expand_struct(definition: &ItemStruct, errors: &mut Errors) -> Tok
         header(quote!(Element), quote!(Element)),
         header(quote!(Zeroable), quote!(Zeroable)),
     );
-    let runtime = runtime();
-    let equalities = [quote!(), quote!(&)].into_iter().filter(|_| derives_equality(definition)).map(|reference| {
+    let (runtime, has_equality) = (runtime(), derives_equality(definition));
+    let equalities = [quote!(), quote!(&)].into_iter().filter(|_| has_equality).map(|reference| {
         let (equal, mut generics) = (quote!(#runtime::operators::Equal), definition.generics.clone());
         let predicates = types
             .iter()

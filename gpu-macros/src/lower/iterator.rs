@@ -319,10 +319,14 @@ impl<'a> Lowering<'a> {
             Source::Copied(inner) => copied(self.item(inner, position, site)),
             Source::Mapped(inner, function) => {
                 let item = self.item(inner, position, site);
-                let value = self.apply(function, vec![item]);
-                Item::One(self.stabilise(value, "item"))
+                self.mapped(function, item)
             }
         }
+    }
+
+    fn mapped(&mut self, function: &'a syn::Expr, item: Item) -> Item {
+        let value = self.apply(function, vec![item]);
+        Item::One(self.stabilise(value, "item"))
     }
 
     fn item_without_effects(&mut self, source: &Source<'a>, position: Expr, site: SiteId, remedy: &str) -> Item {
@@ -376,10 +380,7 @@ impl<'a> Lowering<'a> {
         let jump_if = |test: Expr, jump: StmtKind| StmtKind::If(test, vec![Stmt::new(jump, line)], Block::new());
         let Some((passed, amount)) = passed else {
             return match (&*name, call.args.first()) {
-                ("map", Some(function)) => {
-                    let value = self.apply(function, vec![item]);
-                    Item::One(self.stabilise(value, "item"))
-                }
+                ("map", Some(function)) => self.mapped(function, item),
                 ("filter", Some(function)) => {
                     let item = self.named(item);
                     let keep = self.apply(function, vec![by_reference(item.clone())]);

@@ -7,6 +7,7 @@ use syn::{Pat, PatIdent};
 
 use super::Lowering;
 use super::control::Destination;
+use super::iterator::count;
 use crate::ir::holes::Filling;
 use crate::ir::{Block, Expr, Form, Helper, Kind, StmtKind};
 use crate::names::c_member;
@@ -78,15 +79,15 @@ impl<'a> Lowering<'a> {
         let mut parts = Vec::new();
         for (position, element) in elements.iter().enumerate().filter(|&(position, _)| Some(position) != rest) {
             let from_end = rest.filter(|&rest| position > rest).map(|_| elements.len() - position);
-            let count = |count: usize| Expr::leaf(Kind::Count(count as u64));
+
             parts.push((
                 element,
                 match (pattern, from_end) {
-                    (Pat::Slice(_), None) => Expr::new(Kind::Element, [value.clone(), count(position)]),
+                    (Pat::Slice(_), None) => Expr::new(Kind::Element, [value.clone(), count(position as u64)]),
                     (Pat::Slice(_), Some(from_end)) => {
                         let index = Expr::helper(
                             Helper::SaturatingSub,
-                            [Expr::helper(Helper::Len, [value.clone()]), count(from_end)],
+                            [Expr::helper(Helper::Len, [value.clone()]), count(from_end as u64)],
                         );
                         Expr::new(Kind::Element, [value.clone(), index])
                     }

@@ -91,17 +91,11 @@ fn variable_of(place: &Expr) -> Option<&Ident> {
 fn first_operand(value: &mut Expr) -> Option<(&'static str, &mut Expr)> {
     match value {
         Expr::Paren(inner) => first_operand(&mut inner.expr),
-        Expr::Binary(syn::ExprBinary { left, op, .. }) => {
-            let symbol = match op {
-                BinOp::Add(_) | BinOp::Sub(_) => "+",
-                BinOp::Mul(_) => "*",
-                BinOp::BitAnd(_) => "&",
-                BinOp::BitOr(_) => "|",
-                BinOp::BitXor(_) => "^",
-                _ => return None,
-            };
-            Some((symbol, left))
-        }
+        Expr::Binary(syn::ExprBinary { left, op, .. }) => match super::operator(op) {
+            ("+" | "-", _, false) => Some(("+", left)),
+            (symbol @ ("*" | "&" | "|" | "^"), _, false) => Some((symbol, left)),
+            _ => None,
+        },
         Expr::MethodCall(call) => {
             let name = ["min", "max", "wrapping_add"].into_iter().find(|name| call.method == name)?;
             Some((name, &mut call.receiver))

@@ -9,9 +9,12 @@ use syn::Expr;
 pub fn with_visible_grouping(tokens: TokenStream) -> TokenStream {
     let (mut tokens, mut visible) = (tokens.into_iter().peekable(), TokenStream::new());
     while let Some(token) = tokens.next() {
-        let TokenTree::Group(group) = &token else {
-            visible.extend([token]);
-            continue;
+        let group = match token {
+            TokenTree::Group(group) if has_fragment(&group) => group,
+            other => {
+                visible.extend([other]);
+                continue;
+            }
         };
         let inner = with_visible_grouping(group.stream());
         let (delimiter, span) = match group.delimiter() {
@@ -23,10 +26,7 @@ pub fn with_visible_grouping(tokens: TokenStream) -> TokenStream {
                     continue;
                 }
             },
-            _ if !has_fragment(group) => {
-                visible.extend([token]);
-                continue;
-            }
+
             delimiter => (delimiter, group.span()),
         };
         let mut group = Group::new(delimiter, inner);
