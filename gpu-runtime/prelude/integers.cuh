@@ -65,11 +65,13 @@ template <class T> __forceinline__ T overflowing(Option<T> result, Site site, Ca
 
 template <class T> __forceinline__ T add(T a, Like<T> b, Site site) {
     if constexpr (FLOAT<T>) return a + b;
+    else if constexpr (COMPLEX<T>) return {a.re + b.re, a.im + b.im};
     else return overflowing(checked_add(a, b), site, Cause::Add);
 }
 
 template <class T> __forceinline__ T sub(T a, Like<T> b, Site site) {
     if constexpr (FLOAT<T>) return a - b;
+    else if constexpr (COMPLEX<T>) return {a.re - b.re, a.im - b.im};
     else return overflowing(checked_sub(a, b), site, Cause::Subtract);
 }
 

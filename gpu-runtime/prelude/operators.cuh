@@ -15,10 +15,15 @@ template <class T> __forceinline__ T highest() {
     else return MAX<T>;
 }
 
+template <class T, class Number> __forceinline__ T in_each_part(Number value) {
+    if constexpr (COMPLEX<T>) return {decltype(T::re)(value), decltype(T::im)(value)};
+    else return T(value);
+}
+
 #define GPU_LOOPS_OPERATOR(Name, Identity, Combine, Apply)                                     \
     struct Name {                                                                              \
         Site site;                                                                             \
-        template <class T> __forceinline__ T identity() const { return T(Identity); }          \
+        template <class T> __forceinline__ T identity() const { return in_each_part<T>(Identity); } \
         template <class T> __forceinline__ T combine(T a, T b) const { return T(Combine); }    \
         template <class T> __forceinline__ T apply([[maybe_unused]] T a, T b) const { return T(Apply); } \
     };

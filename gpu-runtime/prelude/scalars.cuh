@@ -20,6 +20,8 @@ template <class A, class B> constexpr bool SAME = false;
 template <class A> constexpr bool SAME<A, A> = true;
 
 template <class T> constexpr bool FLOAT = SAME<T, f32> || SAME<T, f64>;
+template <class T, class = void> constexpr bool COMPLEX = false;
+template <class T> constexpr bool COMPLEX<T, decltype(void(T::im))> = true;
 template <class T> constexpr bool SIGNED = T(-1) < T(0);
 template <class T> constexpr u32 BITS = 8 * sizeof(T);
 

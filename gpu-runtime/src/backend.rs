@@ -53,6 +53,17 @@ pub(crate) enum Target {
     Record,
 }
 
+impl Target {
+    /// None if calls run on the host.
+    pub fn device(self) -> Result<Option<&'static dyn Device>, Error> {
+        Ok(match self {
+            Target::Backend(Backend::Gpu) => Some(Cuda::usable()?),
+            Target::Device(device) => Some(device),
+            Target::Backend(_) | Target::Record => None,
+        })
+    }
+}
+
 thread_local! {
     static CHOSEN: Cell<Option<Target>> = const { Cell::new(None) };
 }

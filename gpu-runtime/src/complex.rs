@@ -5,11 +5,12 @@
 
 use num_complex::Complex;
 
+use crate::cpu::reduce::{Difference, Reduce, Sum, Tallied};
 use crate::holes::{Called, Callee, Describe, Reads, hole};
 use crate::operator::{Operator, operators};
 use crate::taps::any;
 use crate::value::{Element, Gpu, Zeroable};
-use crate::{Real, gpu};
+use crate::{Real, RealOrComplex, gpu};
 
 // SAFETY: the description is made from the offsets that rustc chose.
 #[diagnostic::do_not_recommend]
@@ -24,6 +25,36 @@ unsafe impl<T: Element> Element for Complex<T> {}
 unsafe impl<T: Zeroable> Zeroable for Complex<T> {}
 
 impl<T: Real> Operator<operators::Equal, Self> for Complex<T> {}
+
+impl RealOrComplex for Complex<f32> {}
+impl RealOrComplex for Complex<f64> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Real> Tallied for Complex<T> {
+    const FLOAT: bool = true;
+}
+
+/// Sums are taken part by part.
+macro_rules! reductions {
+    ($($op:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Real> Reduce<$op> for Complex<T> {
+            const IDENTITY: Self = Complex::new(<T as Reduce<$op>>::IDENTITY, <T as Reduce<$op>>::IDENTITY);
+
+            #[inline]
+            fn combine(self, other: Self) -> Self {
+                Complex::new(Reduce::<$op>::combine(self.re, other.re), Reduce::<$op>::combine(self.im, other.im))
+            }
+
+            #[inline]
+            fn apply(self, total: Self) -> Self {
+                Complex::new(Reduce::<$op>::apply(self.re, total.re), Reduce::<$op>::apply(self.im, total.im))
+            }
+        }
+    )*};
+}
+
+reductions!(Sum Difference);
 
 /// The callee of a call that is never made.
 fn callee_of<R, D: Describe, M>(_: impl FnOnce() -> Called<R, D, M>) -> Option<Callee> {

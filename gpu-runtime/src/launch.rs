@@ -1,10 +1,11 @@
 //! A call from the host: finds or builds its kernel, sends the arguments, and turns the outcome into a value or a panic.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::{OnceLock, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 
 use crate::backend::{self, Backend, Choice, Target};
-use crate::device::cuda::Cuda;
 use crate::device::report::MOST_LINES;
 use crate::device::{self, Device, Error, Kernel};
 use crate::holes::{Called, Callee, Describe, Hole, is_parallel};
@@ -40,14 +41,13 @@ fn route_parallel(function: Callee) -> Route {
     let on_host = |backend| {
         Route::Host(OnHost { threads: backend == Backend::Cpu, _choice: Some(Choice::new(Target::Backend(backend))) })
     };
-    let device = match or_panic(backend::target()) {
-        Target::Backend(Backend::Gpu) => or_panic(Cuda::usable()),
-        Target::Device(device) => device,
-        Target::Backend(backend) => return on_host(backend),
-        Target::Record => {
+    let target = or_panic(backend::target());
+    let Some(device) = or_panic(target.device()) else {
+        let Target::Backend(backend) = target else {
             crate::inspect::record(function);
             return on_host(Backend::Cpu);
-        }
+        };
+        return on_host(backend);
     };
     Route::Device(Launch {
         loaded: or_panic(load(device, function)),
@@ -62,6 +62,15 @@ fn or_panic<T>(result: Result<T, Error>) -> T {
         Ok(value) => value,
         Err(error) => panic!("{error}"),
     }
+}
+
+thread_local! {
+    static COMPILING: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// How long this thread's calls have spent on compiling their kernels, so that a timing can leave that out.
+pub fn time_compiling() -> Duration {
+    COMPILING.get()
 }
 
 struct Loaded {
@@ -79,8 +88,11 @@ fn load(device: &'static dyn Device, function: Callee) -> Result<&'static Loaded
     });
     // Compiling takes long, so it holds up only the callers of the same function.
     let loaded = slot.get_or_init(|| {
+        let start = Instant::now();
         let program = link::link(function, device.limits());
-        Ok(Loaded { kernel: device.load(&program)?, program })
+        let kernel = device.load(&program);
+        COMPILING.set(COMPILING.get() + start.elapsed());
+        Ok(Loaded { kernel: kernel?, program })
     });
     loaded.as_ref().map_err(Error::clone)
 }

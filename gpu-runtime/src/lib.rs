@@ -72,7 +72,8 @@ pub use crate::array::{Array, View, ViewMut};
 pub use crate::backend::{Backend, current_backend, with_backend};
 pub use crate::device::Error;
 pub use crate::inspect::{Installation, cuda_source, explain, installation};
-pub use crate::number::{Number, Real};
+pub use crate::launch::time_compiling;
+pub use crate::number::{Number, Real, RealOrComplex};
 pub use crate::slices::{Input, Output};
 pub use crate::value::{Element, Gpu, Zeroable};
 

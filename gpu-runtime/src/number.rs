@@ -4,6 +4,8 @@ use std::fmt::{Debug, Display};
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
 
+use crate::cpu::reduce::{self, Reduce, Tallied};
+use crate::operator::{Operator, operators};
 use crate::value::Zeroable;
 
 /// A primitive value, or a reference to one: what the built-in operators take.
@@ -38,7 +40,7 @@ pub trait Number:
     Zeroable
     + Operand
     + Bits
-    + crate::cpu::reduce::Arithmetic
+    + reduce::Arithmetic
     + Debug
     + Display
     + Default
@@ -134,3 +136,28 @@ gpu_macros::real_trait! {
     /// `f32` or `f64`, with the methods that they share.
     pub trait Real: Number + Neg<Output = Self>
 }
+
+macro_rules! real_or_complex {
+    ($($op:ident $assign:ident),*) => {
+        /// `f32`, `f64`, or with the `complex` feature a `Complex` of either: the four operations, and sums in parallel.
+        #[diagnostic::on_unimplemented(message = "`{Self}` is not a float or a `Complex` of floats")]
+        pub trait RealOrComplex:
+            Zeroable
+            + Debug
+            + PartialEq
+            + Operator<operators::Equal, Self>
+            + Neg<Output = Self>
+            + Operator<operators::Neg, Self>
+            + Reduce<reduce::Sum>
+            + Reduce<reduce::Difference>
+            + Tallied
+            $(+ $op<Output = Self> + Operator<operators::$op, Self> + $assign + Operator<operators::$assign, Self>)*
+        {
+        }
+    };
+}
+
+real_or_complex!(Add AddAssign, Sub SubAssign, Mul MulAssign, Div DivAssign);
+
+impl RealOrComplex for f32 {}
+impl RealOrComplex for f64 {}

@@ -1,6 +1,6 @@
 //! What the macro wraps expressions in, to learn their types, and the bounds that it holds those to.
 
-use crate::cpu::reduce::{Primitive, Reduce};
+use crate::cpu::reduce::{Primitive, Reduce, Tallied};
 use crate::holes::{BuiltinKind, Called, Callee, Describe, Description, Hole, Reads, called, describe_builtin};
 use crate::number::{Accumulates, Integer, Number, Operand};
 
@@ -50,7 +50,7 @@ pub fn require_order_free<T: Accumulates>(_: Hole<T>) {}
 pub fn require_reduce<Op, T: Reduce<Op>>(_: Hole<Op>, _: Hole<T>) {}
 
 /// Each thread has its own copy of an array of floats that a loop accumulates into.
-pub fn require_tally<Op, A: Reduce<Op>, T: Primitive>(_: Hole<Op>, _: Hole<A>, _: Hole<T>) {
+pub fn require_tally<Op, A: Reduce<Op>, T: Tallied>(_: Hole<Op>, _: Hole<A>, _: Hole<T>) {
     const {
         assert!(
             !T::FLOAT || size_of::<A>() <= 256 * size_of::<T>(),

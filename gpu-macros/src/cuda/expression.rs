@@ -105,7 +105,8 @@ impl Emitter<'_> {
 }
 
 pub(super) fn operation(Operation { symbol, hole, site }: Operation, is_flipped: bool) -> TokenStream {
-    let (symbol, hole) = (if is_flipped && symbol == "-" { "+" } else { symbol }, optional(hole));
+    let (symbol, hole) = if is_flipped && symbol == "-" { ("+", None) } else { (symbol, hole) };
+    let hole = optional(hole);
     quote!(Operation { symbol: #symbol, hole: #hole, site: #site })
 }
 

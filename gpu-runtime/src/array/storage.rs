@@ -105,6 +105,11 @@ impl<T: Element> Storage<T> {
         writer.resident(address + bytes::<T>(&range).start as u64, range.len());
     }
 
+    /// Takes the device's memory, and moves nothing.
+    pub fn reserve(&self, device: &'static dyn Device) -> Result<(), Error> {
+        self.refresh_device(&mut self.lock(), 0..0, device).map(drop)
+    }
+
     fn refresh_device(
         &self,
         state: &mut State,

@@ -8,7 +8,14 @@ use crate::number::Number;
     message = "`{Self}` cannot be updated by several iterations of a `#[parallel]` loop",
     note = "`#[atomic]` statements work on numbers and `bool`: update each field by itself"
 )]
-pub trait Primitive: Copy + Send + Sync {
+pub trait Primitive: Tallied {}
+
+/// An element of a local array that a loop can accumulate into.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be updated by several iterations of a `#[parallel]` loop",
+    note = "that works on numbers and `bool`: update each field by itself"
+)]
+pub trait Tallied: Copy + Send + Sync {
     const FLOAT: bool;
 }
 
@@ -73,7 +80,9 @@ macro_rules! reductions {
 macro_rules! numbers {
     ($ty:ty, $zero:expr, $no_min:expr, $no_max:expr) => {
         #[diagnostic::do_not_recommend]
-        impl Primitive for $ty {
+        impl Primitive for $ty {}
+        #[diagnostic::do_not_recommend]
+        impl Tallied for $ty {
             const FLOAT: bool = 0.5 as $ty != 0 as $ty;
         }
         impl Arithmetic for $ty {}
@@ -102,7 +111,10 @@ numbers!(f32, -0.0, f32::NAN, f32::NAN);
 numbers!(f64, -0.0, f64::NAN, f64::NAN);
 
 #[diagnostic::do_not_recommend]
-impl Primitive for bool {
+impl Primitive for bool {}
+
+#[diagnostic::do_not_recommend]
+impl Tallied for bool {
     const FLOAT: bool = false;
 }
 

@@ -11,7 +11,7 @@ use crate::link::Program;
 use crate::marshal::Bytes;
 
 /// Why the GPU cannot be used, or what went wrong on it. The message says what to do.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// No NVIDIA driver is installed.
@@ -52,6 +52,9 @@ pub enum Error {
     /// The device's memory is full.
     #[error("the GPU has no room for {0} more bytes")]
     OutOfMemory(usize),
+    /// The host's memory is full.
+    #[error("the host has no room for {0} more bytes")]
+    OutOfHostMemory(usize),
     /// Generated code did not compile, which is a bug in gpu-loops.
     #[error("the generated code did not compile; please report this, with the output of `cuda_source`:\n{0}")]
     Compile(String),

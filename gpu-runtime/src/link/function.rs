@@ -145,8 +145,9 @@ impl<'a> Function<'a> {
         })
     }
 
+    /// The only record that a loop can accumulate into is `Complex`.
     fn holds_floats(&self, variable: usize) -> bool {
-        self.type_of(variable).leaf().scalar().is_some_and(|scalar| scalar.kind == Kind::Float)
+        self.type_of(variable).leaf().scalar().is_none_or(|scalar| scalar.kind == Kind::Float)
     }
 
     pub fn code(&mut self, code: Code) {

@@ -40,8 +40,10 @@ impl Function<'_> {
             return self.call_alone(callee, vec![left_value, right_value]);
         }
         let (left, right_value) = (left_value.dereferenced(), right_value.dereferenced());
-        if left.ty.scalar().is_none() {
-            return self.compare_parts(operation.symbol, left, right_value);
+        match (left.ty.scalar(), operation.symbol) {
+            (Some(_), _) => {}
+            (None, "+") => return self.complex_sum(left, right_value),
+            (None, symbol) => return self.compare_parts(symbol, left, right_value),
         }
         match self.c_binding(operation.symbol, scalar(&left), right) {
             Some(binding) => infix(operation.symbol, binding, &left, &right_value),
@@ -66,8 +68,8 @@ impl Function<'_> {
             (factors, None) => (factors?, right, ("", sign)),
         };
         let a = Some(self.value(a).dereferenced()).filter(|a| scalar(a).kind == Kind::Float)?;
-        let (b, addend) =
-            (self.value(b).dereferenced().text, self.value(addend).dereferenced().within(Binding::Postfix));
+        let addend = Some(self.value(addend).dereferenced()).filter(|addend| addend.ty == a.ty)?;
+        let (b, addend) = (self.value(b).dereferenced().text, addend.within(Binding::Postfix));
         Some(Value::call(
             format!("rs::mul_add({}{}, {b}, {}{addend})", signs.0, a.within(Binding::Postfix), signs.1),
             a.ty,
@@ -85,6 +87,10 @@ impl Function<'_> {
             return self.line(format_args!("{call};"));
         }
         let value = value.dereferenced();
+        if place.ty.scalar().is_none() {
+            let sum = self.complex_sum(place.clone(), value).text;
+            return self.line(format_args!("{} = {sum};", place.text));
+        }
         match self.c_binding(operation.symbol, scalar(&place), right) {
             Some(_) => self.line(format_args!("{} {}= {};", place.text, operation.symbol, value.text)),
             None => {
@@ -92,6 +98,12 @@ impl Function<'_> {
                 self.line(format_args!("{} = {result};", place.text));
             }
         }
+    }
+
+    /// What a reduction subtracts from a `Complex` is added to its accumulator, which no impl in the source does.
+    fn complex_sum(&mut self, left: Value, right: Value) -> Value {
+        let right = if right.ty == left.ty { right.text } else { format!("{{{}, 0}}", right.text) };
+        Value::call(format!("rs::add({}, {right}, rs::WRAPS)", left.text), left.ty)
     }
 
     /// How C's own operator binds, if it means what Rust's does.

@@ -1,6 +1,6 @@
 //! `num_complex::Complex`, whose operators the runtime has written again for the GPU.
 
-use gpu_runtime::gpu;
+use gpu_runtime::{RealOrComplex, gpu};
 use gpu_runtime::testing::{matches_serial, on_each_backend};
 use num_complex::{Complex, Complex64};
 
@@ -59,7 +59,7 @@ fn arithmetic_has_the_same_bits() {
 #[gpu]
 fn sum_of_a_half_turn(n: u32) -> (f32, f32) {
     let mut sum = Complex::new(0.0_f32, 0.0);
-    #[parallel(reduce(sum = Complex::ZERO))]
+    #[parallel]
     for k in 0..=n {
         sum += Complex::from_polar(2.0, 0.5) * Complex::cis(std::f32::consts::PI * k as f32 / n as f32);
     }
@@ -75,4 +75,33 @@ fn polar_forms_and_a_reduction() {
                 && (angle - 0.5 - std::f32::consts::FRAC_PI_2).abs() < 1e-4
         );
     });
+}
+
+#[gpu]
+fn sums<T: RealOrComplex>(x: &[T], start: T) -> (T, T, [T; 3]) {
+    let (mut total, mut rest) = (start, start);
+    let mut by_position = [start; 3];
+    #[parallel]
+    for i in 0..x.len() {
+        total += x[i] * x[i];
+        rest = rest - x[i];
+        by_position[i % 3] -= -x[i];
+    }
+    (total, rest, by_position)
+}
+
+#[gpu]
+fn less_real_parts(x: &[Complex64]) -> Complex64 {
+    let mut rest = Complex::new(0.0, 1.0);
+    #[parallel]
+    for z in x {
+        rest -= z.re;
+    }
+    rest
+}
+
+#[test]
+fn complex_numbers_are_summed_as_floats_are() {
+    let x: Vec<_> = (0..3000).map(|i| Complex::new(f64::from(i % 7), f64::from(i % 5) - 1.0)).collect();
+    matches_serial(|| (sums(&x, Complex::new(1.0, -2.0)), sums(&[1.0_f32, 2.0, 4.0, 8.0], 0.5), less_real_parts(&x)));
 }
