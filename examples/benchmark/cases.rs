@@ -1,64 +1,53 @@
 //! What is timed: the call that a user makes, warm, with its data on the device unless it is a slice.
 
 use gpu_runtime::{Array, Input, gpu};
-use gpu_solvers::gmres::{self, Options};
-use gpu_solvers::{primes, problems, reduce};
+use gpu_solvers::{primes, reduce};
 
-use crate::median;
 use crate::peers::Peer;
+use crate::{median, systems};
 
 pub struct Case {
     pub name: String,
     pub run: Box<dyn Fn() -> Measurement>,
-    pub peer: Peer,
-    /// How far the peer's result may be from ours, relative to it.
+    pub peers: Vec<Peer>,
+    /// How far a peer's result may be from ours, relative to it.
     pub tolerance: f64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Measurement {
     pub seconds: f64,
     pub result: f64,
 }
 
 pub const JACOBI_STEPS: u32 = 1000;
-pub const GMRES_ITERATIONS: usize = 300;
 
-pub fn all() -> Vec<Case> {
+pub fn all(is_on_gpu: bool) -> Vec<Case> {
     let sums = [("7,500", 7500), ("2^20", 1 << 20), ("2^28", 1 << 28)].map(|(name, len)| Case {
         name: format!("sum, {name}"),
         run: Box::new(move || sum::<Array<f64>>(len)),
-        peer: Peer::Sum { len },
+        peers: vec![Peer::Sum { len }],
         tolerance: 0.0,
     });
     let slice_sums = [("7,500", 7500), ("2^24", 1 << 24)].map(|(name, len)| Case {
         name: format!("sum of a slice, {name}"),
         run: Box::new(move || sum::<Vec<f64>>(len)),
-        peer: Peer::SumFromHost { len },
+        peers: vec![Peer::SumFromHost { len }],
         tolerance: 0.0,
     });
     let jacobis = [87, 1024, 4096].map(|side| Case {
         name: format!("Jacobi, a step, {side}²"),
         run: Box::new(move || jacobi(side)),
-        peer: Peer::Jacobi { side },
+        peers: vec![Peer::Jacobi { side }],
         tolerance: 1e-12,
-    });
-    let systems = [(100, 2, 1.573e-2), (316, 2, 5.278e-1), (1024, 2, 8.533e-1), (128, 3, 1.133e-2), (256, 3, 2.800e-1)];
-    let solves = systems.map(|(side, dimensions, residual)| {
-        let convection = if dimensions == 3 { 0.1 } else { 0.0 };
-        Case {
-            name: format!("GMRES(30), an iteration, {side}{}", if dimensions == 3 { '³' } else { '²' }),
-            run: Box::new(move || solve(side, dimensions, convection, residual)),
-            peer: Peer::Gmres { side, dimensions, convection },
-            tolerance: 1e-3,
-        }
     });
     let sieves = [(9, 50_847_534), (10, 455_052_511), (12, 37_607_912_018)].map(|(exponent, count)| Case {
         name: format!("primes to 1e{exponent}"),
         run: Box::new(move || sieve(10_u64.pow(exponent), count)),
-        peer: Peer::Primes { stop: 10_u64.pow(exponent) },
+        peers: vec![Peer::Primes { stop: 10_u64.pow(exponent) }],
         tolerance: 0.0,
     });
-    sums.into_iter().chain(slice_sums).chain(jacobis).chain(solves).chain(sieves).collect()
+    sums.into_iter().chain(slice_sums).chain(jacobis).chain(systems::cases(is_on_gpu)).chain(sieves).collect()
 }
 
 fn sum<Values: Input<f64> + FromIterator<f64>>(len: usize) -> Measurement {
@@ -101,20 +90,6 @@ fn jacobi(side: usize) -> Measurement {
     assert!(sweeps == JACOBI_STEPS && centre <= steps && centre > if side > 1000 { steps - 1e-9 } else { steps / 2.0 });
     assert!((u[side + 1] - u[side * side - side - 2]).abs() < 1e-9);
     Measurement { seconds: seconds / steps, result: reduce::sum(&u) }
-}
-
-fn solve(side: usize, dimensions: u32, convection: f64, expected: f64) -> Measurement {
-    let problem = problems::convection_diffusion(side, dimensions, convection).expect("it fits");
-    let options = Options { rtol: 0.0, restart: 30, max_iterations: GMRES_ITERATIONS };
-    let (seconds, report) = median(|| {
-        gmres::solve(&problem.matrix, &problem.rhs, &mut Array::zeros(problem.rhs.len()), &options)
-            .expect("it is valid")
-    });
-    assert!(
-        report.iterations == GMRES_ITERATIONS && (report.relative_residual / expected - 1.0).abs() < 1e-3,
-        "{report:?}"
-    );
-    Measurement { seconds: seconds / GMRES_ITERATIONS as f64, result: report.relative_residual }
 }
 
 fn sieve(stop: u64, expected: u64) -> Measurement {

@@ -1,15 +1,24 @@
 //! Runs the peers.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
-use crate::cases::{GMRES_ITERATIONS, JACOBI_STEPS, Measurement};
+use crate::cases::{JACOBI_STEPS, Measurement};
+use crate::systems::System;
+
+#[derive(Clone, Copy)]
+pub enum Library {
+    CuPy,
+    Jax,
+    SciPy,
+}
 
 pub enum Peer {
     Sum { len: usize },
     SumFromHost { len: usize },
     Jacobi { side: usize },
-    Gmres { side: usize, dimensions: u32, convection: f64 },
+    Gmres { library: Library, system: System, restart: usize, iterations: usize },
     Primes { stop: u64 },
 }
 
@@ -18,42 +27,45 @@ impl Peer {
         match self {
             Peer::Sum { .. } | Peer::SumFromHost { .. } => "CUB, through CuPy",
             Peer::Jacobi { .. } => "CUDA C, flag read by host",
-            Peer::Gmres { .. } => "CuPy",
+            Peer::Gmres { library: Library::CuPy, .. } => "CuPy",
+            Peer::Gmres { library: Library::Jax, .. } => "JAX",
+            Peer::Gmres { library: Library::SciPy, .. } => "SciPy",
             Peer::Primes { .. } => "primesieve, all cores",
         }
     }
 }
 
-/// Keeps Python running between cases, since importing CuPy takes seconds.
+/// Keeps Python running between cases, since importing a library takes seconds.
 #[derive(Default)]
 pub struct Peers {
     python: Option<Child>,
+    replies: HashMap<String, Option<Measurement>>,
 }
 
 impl Peers {
-    /// The error says what is missing.
-    pub fn measure(&mut self, peer: &Peer) -> Result<Measurement, String> {
+    /// None if it is not installed.
+    pub fn measure(&mut self, peer: &Peer) -> Option<Measurement> {
         let request = match *peer {
             Peer::Sum { len } => format!("sum {len}"),
             Peer::SumFromHost { len } => format!("sum_from_host {len}"),
             Peer::Jacobi { side } => format!("jacobi {side} {JACOBI_STEPS}"),
-            Peer::Gmres { side, dimensions, convection } => {
-                format!("gmres {side} {dimensions} {convection} {GMRES_ITERATIONS}")
+            Peer::Gmres { system, restart, iterations, .. } => {
+                format!("gmres {} {restart} {iterations} {}", peer.name(), system.words())
             }
-            Peer::Primes { stop } => return primesieve(stop).ok_or("primesieve did not run".to_owned()),
+            Peer::Primes { stop } => return primesieve(stop),
         };
-        self.cupy(&request).ok_or("CuPy did not run".to_owned())
+        if !self.replies.contains_key(&request) {
+            let reply = self.ask_python(&request);
+            self.replies.insert(request.clone(), reply);
+        }
+        self.replies[&request]
     }
 
-    fn cupy(&mut self, request: &str) -> Option<Measurement> {
+    fn ask_python(&mut self, request: &str) -> Option<Measurement> {
         if self.python.is_none() {
             let mut command = Command::new("python3");
-            self.python = command
-                .args(["-c", include_str!("cupy_peers.py")])
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .spawn()
-                .ok();
+            command.args(["-c", include_str!("peers.py")]).stdin(Stdio::piped()).stdout(Stdio::piped());
+            self.python = command.spawn().ok();
         }
         let (python, mut reply) = (self.python.as_mut()?, String::new());
         writeln!(python.stdin.as_mut()?, "{request}").ok()?;

@@ -21,8 +21,28 @@ __forceinline__ u64 opaque(u64 value) {
     return value;
 }
 
-__forceinline__ void increment_release(u64* counter) {
-    asm volatile("red.add.release.gpu.global.u64 [%0], 1;" ::"l"(__cvta_generic_to_global(counter)) : "memory");
+// These are read anew each time. Otherwise all that is computed from them is moved out of loops, and fills the registers.
+#define GPU_LOOPS_SPECIAL(name, special, most)                          \
+    __forceinline__ u32 name() {                                        \
+        u32 value;                                                      \
+        asm volatile("mov.u32 %0, %%" special ";" : "=r"(value));       \
+        __builtin_assume(value <= most);                                \
+        return value;                                                   \
+    }
+
+GPU_LOOPS_SPECIAL(thread_index, "tid.x", GPU_LOOPS_THREADS - 1)
+GPU_LOOPS_SPECIAL(block_index, "ctaid.x", GPU_LOOPS_BLOCKS - 1)
+GPU_LOOPS_SPECIAL(block_count, "nctaid.x", GPU_LOOPS_BLOCKS)
+
+#undef GPU_LOOPS_SPECIAL
+
+// Keeps the loads before it from being moved down to their uses, which both compilers do to save registers.
+__forceinline__ void issue_loads() {
+    __syncwarp(__activemask());
+}
+
+__forceinline__ void add_release(u32* counter, u32 amount) {
+    asm volatile("red.add.release.gpu.global.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(counter)), "r"(amount) : "memory");
 }
 
 __forceinline__ u32 increment_acquire_release(u32* counter) {
@@ -31,9 +51,9 @@ __forceinline__ u32 increment_acquire_release(u32* counter) {
     return old;
 }
 
-__forceinline__ u64 load_acquire(u64* counter) {
-    u64 value;
-    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(counter)) : "memory");
+__forceinline__ u32 load_acquire(u32* counter) {
+    u32 value;
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(__cvta_generic_to_global(counter)) : "memory");
     return value;
 }
 

@@ -21,10 +21,12 @@ template <class T> __forceinline__ T shuffle(T value, u32 from_lane) {
     return bit_cast<T>(words);
 }
 
-// Only the first lane's result counts: an operator may prefer one of two equal values, such as 0.0 and -0.0.
-template <class Op, class T> __forceinline__ T fold_lanes(Op op, T value) {
+// Folds the lanes that are a multiple of `Apart` apart. Only the first one's result counts: an operator may prefer one
+// of two equal values, such as 0.0 and -0.0.
+template <u32 Apart = 1, class Op, class T> __forceinline__ T fold_lanes(Op op, T value) {
+    u32 lane = lane_index();
 #pragma unroll
-    for (u32 distance = LANES / 2; distance; distance /= 2) value = op.combine(value, shuffle(value, lane_index() ^ distance));
+    for (u32 distance = LANES / 2; distance >= Apart; distance /= 2) value = op.combine(value, shuffle(value, lane ^ distance));
     return value;
 }
 
@@ -34,46 +36,54 @@ template <class Op, class T> __forceinline__ T fold_row(Op op, const T* row, u32
     return fold_lanes(op, value);
 }
 
-// Folds 32 values across the lanes at once, and leaves the k-th total in lane k. Each round halves the values that a
-// lane looks after, so this takes 31 shuffles where folding them one by one takes 160.
-template <u32 Half, class Op, class T> __forceinline__ T fold_and_scatter(Op op, T* values) {
-    bool upper = lane_index() & Half;
+// Folds `Width` values across the lanes at once, and leaves the k-th total in lane k. Each round halves the values that
+// a lane looks after, so 32 values take 31 shuffles, where folding them one by one takes 160.
+template <u32 Width, u32 Left = Width, class Op, class T> __forceinline__ T fold_and_scatter(Op op, T* values) {
+    if constexpr (Left == 1) {
+        return fold_lanes<Width>(op, values[0]);
+    } else {
+        constexpr u32 HALF = Left / 2;
+        u32 lane = lane_index();
+        bool upper = lane & HALF;
 #pragma unroll
-    for (u32 k = 0; k < Half; k++) {
-        T low = values[k], high = values[k + Half];
-        values[k] = op.combine(upper ? high : low, shuffle(upper ? low : high, lane_index() ^ Half));
+        for (u32 k = 0; k < HALF; k++) {
+            T low = values[k], high = values[k + HALF];
+            values[k] = op.combine(upper ? high : low, shuffle(upper ? low : high, lane ^ HALF));
+        }
+        return fold_and_scatter<Width, HALF>(op, values);
     }
-    if constexpr (Half == 1) return values[0];
-    else return fold_and_scatter<Half / 2>(op, values);
+}
+
+// How many of an accumulator's values are folded at once.
+template <class A, u32 Width = 1> constexpr u32 WIDTH = Width >= Leaves<A>::COUNT ? Width : WIDTH<A, 2 * Width>;
+template <class A> constexpr u32 WIDTH<A, LANES> = LANES;
+
+// Lane k gets the warp's total of value `first + k`.
+template <class Op, class A> __forceinline__ Leaf<A> fold_values(Op op, const A& accumulator, u32 first) {
+    Leaf<A> values[WIDTH<A>];
+#pragma unroll
+    for (u32 k = 0; k < WIDTH<A>; k++) values[k] = first + k < Leaves<A>::COUNT ? leaves(accumulator)[first + k] : op.template identity<Leaf<A>>();
+    return fold_and_scatter<WIDTH<A>>(op, values);
 }
 
 template <class Op, class A> __forceinline__ void offer(Warp&, Op, A&) {}
 
 template <class Op, class A> __forceinline__ void collect(Warp&, Op op, A& accumulator) {
-    // An index that is not a constant would move the accumulator out of registers.
-#pragma unroll(Leaves<A>::COUNT <= LANES ? LANES : 1)
-    for (usize k = 0; k < Leaves<A>::COUNT; k++) leaves(accumulator)[k] = shuffle(fold_lanes(op, leaves(accumulator)[k]), 0);
+    for (u32 first = 0; first < Leaves<A>::COUNT; first += LANES) {
+        Leaf<A> total = fold_values(op, accumulator, first);
+#pragma unroll
+        for (u32 k = 0; k < WIDTH<A>; k++) {
+            if (first + k < Leaves<A>::COUNT) leaves(accumulator)[first + k] = shuffle(total, k);
+        }
+    }
 }
 
 template <class Op, class A, class Stage> __forceinline__ void offer(const Block&, Op op, A& accumulator, Stage& stage) {
-    using T = Leaf<A>;
-    constexpr u32 N = Leaves<A>::COUNT;
-    T* column = leaves_like<A>(stage) + warp_index();
     sync_warp();
-    if constexpr (N <= 6) {
-#pragma unroll
-        for (u32 k = 0; k < N; k++) {
-            T total = fold_lanes(op, leaves(accumulator)[k]);
-            if (lane_index() == 0) column[k * STAGE_ROW] = total;
-        }
-    } else {
-        for (u32 first = 0; first < N; first += LANES) {
-            T values[LANES];
-#pragma unroll
-            for (u32 k = 0; k < LANES; k++) values[k] = first + k < N ? leaves(accumulator)[first + k] : op.template identity<T>();
-            T total = fold_and_scatter<LANES / 2>(op, values);
-            if (first + lane_index() < N) column[(first + lane_index()) * STAGE_ROW] = total;
-        }
+    for (u32 first = 0; first < Leaves<A>::COUNT; first += LANES) {
+        Leaf<A> total = fold_values(op, accumulator, first);
+        u32 row = first + lane_index();
+        if (row < Leaves<A>::COUNT) leaves_like<A>(stage)[row * STAGE_ROW + warp_index()] = total;
     }
 }
 

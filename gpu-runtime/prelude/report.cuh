@@ -21,9 +21,12 @@ struct alignas(64) Report {
 
 constexpr u32 RETURNED = 1, FAULTED = 2;
 
+// In `State::arrivals`. A fault sets the first, which releases whoever waits.
+constexpr u32 ABANDONED = 1, ARRIVAL = 2;
+
 struct State {
     Report* report;
-    u64 arrivals;  // at grid barriers; a fault sets the top bit, which releases whoever waits
+    u32 arrivals;  // at grid barriers
     u32 finished;  // blocks
     u32 faulted;
 };
@@ -46,21 +49,22 @@ constexpr Site WRAPS = -1;
 // from, if the two are a constant apart: `for (j = a; j < n; j++) { if (j < a) return; .. }` runs only once.
 __forceinline__ bool exits(bool test) { return opaque(u32(test)); }
 
-// Records the first fault of a launch, and ends this thread. The others leave at their next barrier.
-// A trap would be simpler, but it destroys the context and with it every array.
-template <class... Bits> [[noreturn]] __noinline__ void record_fault(Site site, Cause cause, Bits... bits) {
+// Records the first fault of a launch. The other threads leave at their next barrier.
+template <class... Bits> __noinline__ void record_fault(Site site, Cause cause, Bits... bits) {
     State& state = gpu_loops_state;
     if (atomicExch(&state.faulted, 1u) == 0) {
         state.report->fault = {u32(site), cause, {bits...}};
         __threadfence_system();
         state.report->status = FAULTED;
-        atomicOr(&state.arrivals, 1ull << 63);
+        atomicOr(&state.arrivals, ABANDONED);
     }
-    leave();
 }
 
+// A trap would be simpler, but it destroys the context and with it every array. The thread ends here and not in the
+// callee: the assembler takes any call to return, and would keep registers for whatever code comes next.
 template <class... Values> [[noreturn]] __forceinline__ void fail(Site site, Cause cause, Values... values) {
     record_fault(site, cause, bit_cast<u64>(values)...);
+    leave();
 }
 
 template <class... Values> [[noreturn]] __forceinline__ void panic(Site site, Values... values) {

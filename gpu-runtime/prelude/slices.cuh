@@ -1,7 +1,7 @@
 // The methods of slices, and the arithmetic that iterators are reduced to.
 #pragma once
+#include "deals.cuh"
 #include "integer_methods.cuh"
-#include "teams.cuh"
 
 namespace rs {
 
@@ -35,16 +35,16 @@ template <class Pair, class T> __forceinline__ Pair split_at_mut(Slice<T> slice,
 }
 
 template <class Team, class T> __forceinline__ void fill(Team&& team, Slice<T> slice, Like<T> value, Site) {
-    team.settle();
+    team.settle(ANYWHERE, 0);
     for (Deal<1> at(team.template share<Thread>(), slice.len); at.more(); at.next()) slice[at[0]] = value;
-    team.wrote();
+    team.wrote(ANYWHERE);
 }
 
 template <class Team, class T> __forceinline__ void copy_from_slice(Team&& team, Slice<T> to, Like<Slice<T>> from, Site site) {
     if (from.len != to.len) fail(site, Cause::Lengths, from.len, to.len);
-    team.settle();
+    team.settle(ANYWHERE, 0);
     for (Deal<1> at(team.template share<Thread>(), to.len); at.more(); at.next()) to[at[0]] = from[at[0]];
-    team.wrote();
+    team.wrote(ANYWHERE);
 }
 
 // The number of integers in `start..end`.

@@ -7,8 +7,8 @@ namespace rs {
 
 constexpr u32 LANES = 32, ALL_LANES = ~0u, WARPS = GPU_LOOPS_THREADS / LANES;
 
-__forceinline__ u32 lane_index() { return threadIdx.x % LANES; }
-__forceinline__ u32 warp_index() { return threadIdx.x / LANES; }
+__forceinline__ u32 lane_index() { return thread_index() % LANES; }
+__forceinline__ u32 warp_index() { return thread_index() / LANES; }
 
 // Barriers count who arrives. Whoever is missing has faulted, and then the rest leave too.
 __forceinline__ void sync_block() {
@@ -23,39 +23,64 @@ __forceinline__ void sync_warp() {
 // Which of how many members this is.
 struct Share {
     u32 rank, members;
+
+    __forceinline__ Share of(u32) const { return *this; }
 };
+
+// More than the members of any team.
+constexpr u32 MANY = MAX<i32>;
+
+// The same in the grid, where it depends on the number of iterations: a short loop is faster on a few warps of many
+// blocks than on all the warps of a few.
+template <u32 MemberThreads> struct GridShare {
+    Share within;
+    u32 block, blocks;
+
+    // `count` is at most `MANY`.
+    __forceinline__ Share of(u32 count) const {
+        constexpr u32 ONE_WARP = MemberThreads < LANES ? LANES / MemberThreads : 1;
+        u32 enough = 1u << (32 - __clz((count - (count > 0)) >> (31 - __clz(blocks))));
+        u32 each = enough > within.members ? within.members : enough > ONE_WARP ? enough : ONE_WARP;
+        return {within.rank < each ? block * each + within.rank : MANY, blocks * each};
+    }
+};
+
+// A set of regions of memory, with a bit for each mutable argument and each shared local. What cannot change has none.
+using Origins = u32;
+constexpr Origins MEMBERS = 1u << 30, MAILBOXES = 1u << 31, ANYWHERE = ~0u;
 
 // Barriers are put off until something needs them. Every member makes the same calls, so all agree on when that is.
 template <class Self> struct Team {
-    bool written = false;      // some member may have stored what the others do not see yet
-    bool being_read = false;   // some member may still have to read what a store would change
-    bool read_fixed = false;   // the same, of memory that cannot change until this function returns
+    Origins written = 0;      // some member may have stored what the others do not see yet
+    Origins being_read = 0;   // some member may still have to read what a store would change
+    Origins read_fixed = 0;   // the same, of memory that cannot change until this function returns
 
     __forceinline__ void sync() {
         static_cast<Self*>(this)->barrier();
-        written = being_read = read_fixed = false;
+        written = being_read = read_fixed = 0;
     }
 
-    // Before reading shared memory.
-    __forceinline__ void acquire() {
-        if (written) sync();
+    // Before a step that stores to shared memory.
+    __forceinline__ void settle(Origins stores, Origins loads) {
+        if ((written & (stores | loads)) | (being_read & stores)) sync();
+        being_read |= loads;
     }
 
-    // Before storing to shared memory.
-    __forceinline__ void settle() {
-        if (written || being_read) sync();
+    __forceinline__ void wrote(Origins stores) { written |= stores; }
+    __forceinline__ void read(Origins loads) { settle(0, loads); }
+
+    __forceinline__ void read_parameter(Origins loads) {
+        if (written & loads) sync();
+        read_fixed |= loads;
     }
 
-    __forceinline__ void wrote() { written = true; }
-    __forceinline__ void read() { acquire(), being_read = true; }
-    __forceinline__ void read_parameter() { acquire(), read_fixed = true; }
     __forceinline__ void returned() { being_read |= read_fixed; }
 
     // Stores a value that every member has.
     template <class T> __forceinline__ void store(T& place, const Like<T>& value) {
-        settle();
+        settle(ANYWHERE, 0);
         if (static_cast<Self*>(this)->is_leader()) place = value;
-        wrote();
+        wrote(ANYWHERE);
     }
 };
 
@@ -74,49 +99,51 @@ struct Warp : Team<Warp> {
 
 struct Block : Team<Block> {
     static constexpr u32 THREADS = GPU_LOOPS_THREADS;
-    __forceinline__ bool is_leader() const { return threadIdx.x == 0; }
+    __forceinline__ bool is_leader() const { return thread_index() == 0; }
     __forceinline__ void barrier() { sync_block(); }
-    template <class Member> __forceinline__ Share share() const { return {threadIdx.x / Member::THREADS, THREADS / Member::THREADS}; }
+    template <class Member> __forceinline__ Share share() const { return {thread_index() / Member::THREADS, THREADS / Member::THREADS}; }
 };
 
 // All its blocks are resident at once, or it could not wait for them.
 struct Grid : Team<Grid> {
-    u32 block = blockIdx.x, blocks = gridDim.x;
-    u64 arrivals = 0;
-    u32 parity = 0;  // of the barriers so far; picks a reduction's buffer
+    u32 parity = 0;  // of the barriers so far; it also picks a reduction's buffer
+    bool has_shrunk = false;
 
-    __forceinline__ bool is_leader() const { return threadIdx.x == 0 && block == 0; }
+    __forceinline__ u32 block() const { return has_shrunk ? 0 : block_index(); }
+    __forceinline__ u32 blocks() const { return has_shrunk ? 1 : block_count(); }
 
-    template <class Member> __forceinline__ Share share() const {
-        Share within = Block().share<Member>();
-        return {block * within.members + within.rank, blocks * within.members};
+    // The last thread is dealt the least, so its work may be done while the others finish a loop.
+    __forceinline__ bool is_leader() const { return thread_index() == Block::THREADS - 1 && block() == blocks() - 1; }
+
+    template <class Member> __forceinline__ GridShare<Member::THREADS> share() const {
+        return {Block().share<Member>(), block(), blocks()};
     }
 
+    // The arrivals add up to the counter's top bit, which therefore flips when the last one is made.
     __forceinline__ void barrier() {
         parity ^= 1;
         sync_block();
-        if (blocks == 1) return;
-        arrivals += blocks;
-        if (threadIdx.x == 0) {
-            increment_release(&gpu_loops_state.arrivals);
-            u64 seen;
+        if (blocks() == 1) return;
+        if (thread_index() == 0) {
+            add_release(&gpu_loops_state.arrivals, block() == 0 ? (1u << 31) - ARRIVAL * (blocks() - 1) : ARRIVAL);
+            u32 seen;
             do seen = load_acquire(&gpu_loops_state.arrivals);
-            while (seen < arrivals);
-            if (seen >> 63) leave();
+            while (seen >> 31 != parity && !(seen & ABANDONED));
+            if (seen & ABANDONED) leave();
         }
         sync_block();
     }
 
     // A barrier that nobody waits at: the last block to arrive goes on alone, and the others end.
     __forceinline__ void sync_and_shrink() {
-        if (blocks > 1) {
+        if (blocks() > 1) {
             sync_block();
             State& state = gpu_loops_state;
-            bool last = threadIdx.x == 0 && increment_acquire_release(&state.finished) == blocks - 1;
+            bool last = thread_index() == 0 && increment_acquire_release(&state.finished) == blocks() - 1;
             if (last) state.finished = 0, state.arrivals = 0;
             if (!__syncthreads_count(last)) leave();
-            block = 0, blocks = 1;
         }
+        has_shrunk = true;
         sync();
     }
 
@@ -126,48 +153,14 @@ struct Grid : Team<Grid> {
     }
 };
 
-// One member's iterations of a nest of loops, which are dealt out in turn with the last dimension fastest.
-template <int Dimensions> struct Deal {
-    usize position[Dimensions], stride[Dimensions], count[Dimensions];
+// Lets a copy stand for a team. Each side of a call that is not inlined uses one, so that its own stays in registers.
+template <class T> struct Loan {
+    T &team, &copy;
 
-    // Splits the first position and the stride into digits once, so that stepping needs no division.
-    template <class... Counts> __forceinline__ Deal(Share share, Counts... counts) : count{counts...} {
-        u32 rank = share.rank, members = share.members;
-        for (int d = Dimensions - 1; d > 0; d--) {
-            u32 radix = count[d] >> 32 || count[d] == 0 ? ~0u : u32(count[d]);
-            position[d] = rank % radix, stride[d] = members % radix;
-            rank /= radix, members /= radix;
-        }
-        position[0] = ((counts == 0) || ...) ? count[0] : rank, stride[0] = members;
-    }
-
-    __forceinline__ bool more() const { return position[0] < count[0]; }
-    __forceinline__ usize operator[](int dimension) const { return position[dimension]; }
-
-    __forceinline__ void next() {
-        bool carry = false;
-        for (int d = Dimensions - 1; d > 0; d--) {
-            position[d] += stride[d] + carry;
-            carry = position[d] >= count[d];
-            if (carry) position[d] -= count[d];
-        }
-        position[0] += stride[0] + carry;
-    }
+    __forceinline__ Loan(T& team, T& copy) : team(team), copy(copy) { copy = team; }
+    __forceinline__ ~Loan() { team = copy; }
 };
 
-// Counts its iterations in advance, which lets the compiler unroll the loop and keep several loads in flight.
-template <> struct Deal<1> {
-    usize position, left;
-    u32 stride;
-
-    __forceinline__ Deal(Share share, usize count) : position(share.rank), stride(share.members) {
-        usize later = count - 1 - position;
-        left = count <= position ? 0 : later < stride ? 1 : 1 + later / stride;
-    }
-
-    __forceinline__ bool more() const { return left != 0; }
-    __forceinline__ usize operator[](int) const { return position; }
-    __forceinline__ void next() { position += stride, left--; }
-};
+template <class T> __forceinline__ Loan<T> lend(T& team, T&& copy = T()) { return {team, copy}; }
 
 }  // namespace rs

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use crate::backend::{Choice, Target};
+use crate::device::cache::Cache;
 use crate::device::cuda::{self, Cuda};
 use crate::device::nvrtc::Nvrtc;
 use crate::device::{Device, Error, Limits};
@@ -65,7 +66,7 @@ pub fn explain<R>(calls: impl FnOnce() -> R) -> String {
     programs(limits(), calls).into_iter().map(|program| program.explanation).collect::<Vec<_>>().join("\n")
 }
 
-/// What this machine has of the three things that the GPU back end needs. Each is a description, or what is wrong.
+/// What this machine has of what the GPU back end needs. Each is a description, or what is wrong.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Installation {
@@ -75,15 +76,22 @@ pub struct Installation {
     pub nvrtc: Result<String, Error>,
     /// The GPU's name, architecture and memory.
     pub device: Result<String, Error>,
+    /// Where compiled kernels are kept, and their size. Calls work without it.
+    pub cache: Result<String, Error>,
 }
 
-/// Looks for the driver, NVRTC and a GPU.
+/// Looks for the driver, NVRTC, a GPU and the cache of kernels.
 pub fn installation() -> Installation {
     let suitable = |nvrtc: Nvrtc| {
         Cuda::find().map_or(Ok(()), |cuda| nvrtc.check_architecture(cuda.architecture))?;
         Ok(nvrtc.version())
     };
+    let described = |cache: Cache| match cache.check() {
+        Ok(bytes) => Ok(format!("{}, {} MiB", cache.folder().display(), bytes.div_ceil(1 << 20))),
+        Err(cause) => Err(format!("{}: {cause}", cache.folder().display())),
+    };
     Installation {
+        cache: Cache::find().ok_or("there is no home folder".to_owned()).and_then(described).map_err(Error::Cache),
         driver: cuda::driver_version(),
         nvrtc: Nvrtc::find().and_then(suitable),
         device: Cuda::find().map(|cuda| format!("{}, sm_{}, {} MiB", cuda.name, cuda.architecture, cuda.memory >> 20)),

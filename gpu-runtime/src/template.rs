@@ -15,6 +15,7 @@ pub struct Template {
     pub line: u32,
     pub checks_overflow: bool,
     pub fast_math: bool,
+    pub is_never_inlined: bool,
     /// The parameters come first.
     pub variables: &'static [Variable],
     pub parameters: usize,
@@ -35,6 +36,8 @@ pub struct Variable {
     pub name: &'static str,
     /// The hole of its type. Without one it has the type of its first value.
     pub ty: Option<usize>,
+    /// Whether it, or a field of it, may be replaced once it has a value.
+    pub is_mutable: bool,
 }
 
 /// A place in the Rust source that can panic.
@@ -73,6 +76,11 @@ pub enum Piece {
     /// The header of the enclosing [`Loop`]: names a member's position, and gives the trip count of each dimension.
     Deal(&'static str, &'static [Expr]),
     Reduce(Reduce),
+    Batch(Batch),
+    /// For this array of the enclosing [`Batch`], tests an index against a slice.
+    CheckEarly(usize, Expr, Expr),
+    /// The same, and loads that element.
+    LoadEarly(usize, Expr, Expr),
 }
 
 /// An expression. Its type follows from its holes and those of its variables.
@@ -90,6 +98,8 @@ pub enum Expr {
     Field(&'static Expr, &'static str),
     /// With no site, the index is known to be in bounds.
     Index(&'static Expr, &'static Expr, Option<usize>),
+    /// An [`Expr::Index`] that the enclosing [`Batch`] may have loaded into this array.
+    Early(usize, &'static Expr),
     /// `base[start..end]`, and its site.
     Range(&'static Expr, Option<&'static Expr>, Option<&'static Expr>, usize),
     Deref(&'static Expr),
@@ -161,6 +171,8 @@ pub enum Fact {
     Loops(usize),
     /// The callee in this hole may share or keep a mutable reference that it is given.
     Keeps(usize),
+    /// The same, of its receiver.
+    KeepsReceiver(usize),
     /// This variable is an array of integers or booleans.
     Integers(usize),
     /// This variable is an array of floats.
@@ -180,8 +192,6 @@ pub struct Local {
 pub struct Read {
     pub variable: usize,
     pub depth: Depth,
-    /// A parameter that is never assigned.
-    pub fixed: bool,
 }
 
 /// How much is read through a variable.
@@ -268,4 +278,54 @@ pub struct Accumulator {
     /// The operator is the user's, and takes an array as one value.
     pub is_whole: bool,
     pub exists_if: &'static [Fact],
+}
+
+/// A loop that one thread runs, some of whose loads can be made for several iterations before any of those runs.
+pub struct Batch {
+    /// The loop's header, if it is run with no batches.
+    pub plain: Code,
+    /// It is the thread's share of a parallel loop.
+    pub is_dealt: bool,
+    /// Its body can be written out several times: it has no label, and no loop whose length varies.
+    pub is_short: bool,
+    /// Names the position that `counters` are computed from.
+    pub at: &'static str,
+    pub counts: &'static [Expr],
+    pub counters: Code,
+    pub loads: &'static [EarlyLoad],
+    pub stages: &'static [Stage],
+    /// The variables outside it that it changes.
+    pub written: &'static [usize],
+    /// Those through which it may change anything, if they hold a mutable reference.
+    pub handed: &'static [usize],
+    /// The holes of its calls.
+    pub calls: &'static [usize],
+    /// Of the body, roughly in operations, without those calls.
+    pub size: usize,
+    /// With its closing brace.
+    pub body: Code,
+}
+
+/// One iteration's loads whose indices need only those of earlier stages.
+pub struct Stage {
+    /// Declares the variables of the indices.
+    pub lets: Code,
+    pub checks: Code,
+    pub loads: Code,
+}
+
+pub struct EarlyLoad {
+    /// The variable that holds a batch of these.
+    pub array: usize,
+    /// It is `variable`, or a part of that.
+    pub slice: Expr,
+    pub variable: usize,
+    /// If only fields or elements of it are used, how many.
+    pub parts: Option<usize>,
+    /// Which of the stages makes it.
+    pub depth: usize,
+    /// Its index may be out of bounds.
+    pub is_checked: bool,
+    /// Neighbouring threads all load the same element, so it is in the cache.
+    pub is_common: bool,
 }

@@ -153,6 +153,15 @@ impl Type {
         self.has_part(&|part| matches!(part, Type::Slice(_) | Type::Ref { mutable: true, .. }))
     }
 
+    /// Whether a shared reference to a value can be stored in it, or through it.
+    pub fn can_hold_reference(&self) -> bool {
+        self.has_part(&|part| match part {
+            Type::Ref { to, mutable } => !mutable || to.can_hold_reference(),
+            Type::Slice(element) => element.can_hold_reference(),
+            _ => false,
+        })
+    }
+
     fn has_part(&self, test: &dyn Fn(&Type) -> bool) -> bool {
         match self {
             Type::Array(inner, _) | Type::Option(inner) => inner.has_part(test),

@@ -5,9 +5,9 @@
 //! use gpu_solvers::gmres::{self, Options, Status};
 //! use gpu_solvers::{Csr, primes, reduce};
 //!
-//! let a = Csr::from_entries(2, vec![(0, 0, 2.0), (0, 1, 1.0), (1, 1, 3.0)])?;
-//! let mut x = Array::zeros(2);
-//! let report = gmres::solve(&a, &Array::from(vec![4.0, 6.0]), &mut x, &Options::default())?;
+//! let a = Csr::from_entries(2, &[(0, 0, 2.0), (0, 1, 1.0), (1, 1, 3.0)])?;
+//! let mut x = Array::<f64>::zeros(2);
+//! let report = gmres::solve(&a, &[4.0, 6.0], &mut x, &Options::default())?;
 //! assert_eq!(report.status, Status::Converged);
 //! assert!((reduce::sum(&x) - 3.0).abs() < 1e-12);
 //!
@@ -15,13 +15,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod csr;
 pub mod gmres;
+mod matrices;
 pub mod matrix_market;
 mod operator;
+mod preconditioners;
 pub mod primes;
 pub mod problems;
 pub mod reduce;
+mod scalar;
 
-pub use crate::csr::Csr;
-pub use crate::operator::{Dense, MatrixError, Operator};
+pub use num_complex::Complex;
+
+pub use crate::matrices::{Csr, Dense, MatrixError, Stencil};
+pub use crate::operator::Operator;
+pub use crate::preconditioners::{Ilu, Jacobi, ZeroDiagonal};
+pub use crate::scalar::Scalar;

@@ -2,6 +2,8 @@
 
 use gpu_runtime::{Number, gpu};
 
+use crate::Scalar;
+
 /// The sum of the elements.
 #[gpu]
 pub fn sum<T: Number>(x: &[T]) -> T {
@@ -56,22 +58,32 @@ pub fn max<T: Number>(x: &[T]) -> T {
 
 /// The Euclidean norm, even where the squares would overflow or underflow.
 #[gpu]
-pub(crate) fn norm(x: &[f64]) -> f64 {
-    norm_from_squares(x, dot(x, x))
+pub fn norm<T: Scalar>(x: &[T]) -> f64 {
+    norm_from_squares(x, sum_of_squares(x, 1.0))
 }
 
 /// The same, given the plain sum of the squares. That is nearly always enough.
 #[gpu]
-pub(crate) fn norm_from_squares(x: &[f64], squares: f64) -> f64 {
-    if squares > 1e-280 && squares.is_finite() {
-        return squares.sqrt();
-    }
+pub(crate) fn norm_from_squares<T: Scalar>(x: &[T], squares: f64) -> f64 {
+    if squares > 1e-280 && squares.is_finite() { squares.sqrt() } else { rescaled_norm(x, squares) }
+}
+
+#[gpu]
+#[cold]
+fn rescaled_norm<T: Scalar>(x: &[T], squares: f64) -> f64 {
     // Powers of two, which bring any value that went out of range well within it.
     let scale = if squares < 1.0 { 2.0_f64.powi(600) } else { 0.5_f64.powi(600) };
-    let mut scaled = 0.0_f64;
+    sum_of_squares(x, scale).sqrt() / scale
+}
+
+#[gpu]
+fn sum_of_squares<T: Scalar>(x: &[T], scale: f64) -> f64 {
+    let mut squares = 0.0_f64;
     #[parallel]
-    for &value in x {
-        scaled += (value * scale) * (value * scale);
+    for i in 0..x.len() {
+        let value = x[i];
+        let (re, im) = value.parts();
+        squares += (re * scale) * (re * scale) + if T::IS_COMPLEX { (im * scale) * (im * scale) } else { 0.0 };
     }
-    scaled.sqrt() / scale
+    squares
 }

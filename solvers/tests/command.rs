@@ -1,16 +1,30 @@
 //! `gpu-solve`, as a user runs it.
 
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Output};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
 
+use gpu_solvers::{Complex, matrix_market};
 use serde_json::Value;
 
-/// Runs the executable that was built with this test, also if both have been copied to another machine.
-fn gpu_solve(folder: &Path, arguments: &str) -> Output {
+/// The executable that was built with this test, also if both have been copied to another machine.
+fn program() -> PathBuf {
     let beside = std::env::current_exe().unwrap().with_file_name("gpu-solve");
-    let program = if beside.exists() { &beside } else { Path::new(env!("CARGO_BIN_EXE_gpu-solve")) };
-    Command::new(program).args(arguments.split(' ')).current_dir(folder).output().unwrap()
+    if beside.exists() { beside } else { env!("CARGO_BIN_EXE_gpu-solve").into() }
+}
+
+fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(program());
+    command.args(arguments.split(' ')).current_dir(folder);
+    command
+}
+
+fn gpu_solve(folder: &Path, arguments: &str) -> Output {
+    command(folder, arguments).output().unwrap()
+}
+
+fn solution(path: &Path, len: usize) -> Vec<Complex<f64>> {
+    matrix_market::read(path).unwrap().into_complex().into_vector(len).unwrap()
 }
 
 fn json(output: &Output) -> Value {
@@ -59,17 +73,65 @@ fn a_file_is_solved_and_its_solution_written() {
     assert!(report["max_error"].as_f64() < Some(1e-14));
 
     assert!(gpu_solve(folder.path(), "gmres t.mtx --rhs b.mtx --out x.mtx").status.success());
-    let x = gpu_solvers::matrix_market::read(&folder.path().join("x.mtx")).unwrap().entries;
-    assert!((x[0].2 - 1.0).abs() < 1e-14 && (x[1].2 - 2.0).abs() < 1e-14);
+    let x = solution(&folder.path().join("x.mtx"), 2);
+    assert!((x[0] - 1.0).norm() < 1e-14 && (x[1] - 2.0).norm() < 1e-14);
+
+    fs::write(folder.path().join("z.mtx"), "%%MatrixMarket matrix array complex general\n2 1\n0 4\n0 6\n").unwrap();
+    assert!(gpu_solve(folder.path(), "gmres t.mtx --rhs z.mtx --out x.mtx.gz --precond Jacobi").status.success());
+    assert!((solution(&folder.path().join("x.mtx.gz"), 2)[1] - Complex::new(0.0, 2.0)).norm() < 1e-14);
 }
 
 #[test]
-fn the_poisson_problem_takes_the_known_iterations() {
-    let report = json(&gpu_solve(
-        Path::new("."),
-        "gmres --problem poisson2d:100 --rtol 1e-4 --precond none --restart 30 --json",
-    ));
-    assert!(report["iterations"].as_u64().unwrap().abs_diff(628) <= 2, "{report}");
+fn it_says_what_it_chose_and_draws_how_that_went() {
+    let folder = folder_with_matrix();
+    let report = json(&gpu_solve(folder.path(), "gmres --problem poisson2d:40 --json"));
+    let degrees: Vec<_> =
+        report["stages"].as_array().unwrap().iter().map(|stage| &stage["polynomial_degree"]).collect();
+    assert_eq!(degrees, [&Value::Null, &7.into()], "{report}");
+
+    fs::rename(folder.path().join("t.mtx"), folder.path().join("<a&b>.mtx")).unwrap();
+    let output = gpu_solve(folder.path(), "gmres <a&b>.mtx --precond ilu --plot history.svg");
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("1 × GMRES(2) in f64, with ILU") && output.stderr.is_empty()
+    );
+    let svg = fs::read_to_string(folder.path().join("history.svg")).unwrap();
+    assert!(svg.contains("&lt;a&amp;b&gt;.mtx") && svg.contains("with ILU") && svg.contains("<polyline"), "{svg}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_keeps_the_best_solution() {
+    let folder = tempfile::tempdir().unwrap();
+    let endless =
+        "gmres --problem poisson2d:300 --precond none --restart 2 --max-iters 1e12 --rtol 0 --out x.mtx --json";
+    let child = command(folder.path(), endless).stdout(Stdio::piped()).spawn().unwrap();
+    let catches_it = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(caught.trim(), 16).unwrap() & 2 != 0
+    };
+    while !catches_it() {
+        std::thread::yield_now();
+    }
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    let output = child.wait_with_output().unwrap();
+    let report = json(&output);
+    assert!(output.status.code() == Some(1) && report["status"] == "cancelled", "{report}");
+    assert!(report["relative_residual"].as_f64() < Some(1.0));
+    assert!(solution(&folder.path().join("x.mtx"), 90_000).iter().any(|x| x.re != 0.0));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_old_solution() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("x.mtx"), "precious").unwrap();
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" gmres --problem poisson2d:30 --out x.mtx --backend cpu";
+    let output = Command::new("sh").args(["-c", script]).arg(program()).current_dir(&folder).output().unwrap();
+    assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("cannot write x.mtx"));
+    assert_eq!(fs::read_to_string(folder.path().join("x.mtx")).unwrap(), "precious");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 
 #[test]
@@ -84,11 +146,14 @@ fn bad_input_is_status_2_and_loses_nothing() {
     fs::write(folder.path().join("x.mtx"), "precious").unwrap();
     let cases = [
         ("gmres missing.mtx", "missing.mtx: "),
-        ("gmres wide.mtx", "wide.mtx: the matrix is 1 by 3, and must be square"),
+        ("gmres wide.mtx", "wide.mtx:2: the matrix is 1 by 3, and must be square"),
         ("gmres huge.mtx", "only 1 entries"),
         ("gmres t.mtx --rhs wide.mtx --out x.mtx", "must be 2 by 1"),
         ("gmres t.mtx --restart 0 --out x.mtx", "the restart length is 0"),
         ("gmres t.mtx --out nowhere/x.mtx", "cannot write nowhere/x.mtx"),
+        ("gmres t.mtx --out ./t.mtx", "also uses that file"),
+        ("gmres t.mtx --plot x.mtx", "end its name in `.svg`"),
+        ("gmres t.mtx --rtol nan --out x.mtx", "rtol is NaN"),
         ("gmres --problem poisson3d:4", "no problem called `poisson3d`"),
         ("gmres --problem poisson2d:1e9", "more than 4294967295"),
         ("primes 2^64", "from 0 to 2^64-1"),

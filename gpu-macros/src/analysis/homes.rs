@@ -15,6 +15,8 @@ pub struct Sharing {
     pub if_integers: bool,
     /// Callees that borrow it.
     pub if_kept_by: Vec<HoleId>,
+    /// Methods that it is the receiver of.
+    pub if_received_by: Vec<HoleId>,
     /// If not, and it turns out to be a reference, only what that refers to is shared.
     pub is_written_whole: bool,
 }
@@ -30,7 +32,8 @@ pub fn shared_candidates(variables: &[Variable], body: &[Stmt], plan: &Plan) -> 
         sharing.is_written_whole |= is_whole && matches!(write.how, How::Borrowed | How::Lent(_));
         match write.how {
             How::Borrowed => sharing.always = true,
-            How::Lent(callee) | How::Received(callee) => sharing.if_kept_by.push(callee),
+            How::Lent(callee) => sharing.if_kept_by.push(callee),
+            How::Received(callee) => sharing.if_received_by.push(callee),
             How::Assigned | How::Passed => {}
         }
     }

@@ -5,6 +5,7 @@
 mod access;
 pub mod bounds;
 pub mod condition;
+pub mod early;
 mod explanation;
 pub mod form;
 pub mod homes;

@@ -22,6 +22,15 @@ impl Emitter<'_> {
         if let Some(accumulator) = value.node.and_then(|node| self.replaced.get(&node)) {
             return quote!(E::Variable(#accumulator));
         }
+        let written = self.as_written(value, mode);
+        match self.early.get(&std::ptr::from_ref(value)) {
+            Some(array) => quote!(E::Early(#array, &#written)),
+            None => written,
+        }
+    }
+
+    /// The same, though something else may stand for it as a whole.
+    fn as_written(&self, value: &Expr, mode: &str) -> TokenStream {
         let operands: Vec<_> = value.operands.iter().map(|operand| self.value(operand)).collect();
         let (first, second, is_flipped) =
             (operands.first(), operands.get(1), value.node.is_some() && value.node == self.flipped);

@@ -2,6 +2,7 @@
 //!
 //! Each body is emitted twice: as one thread runs it, with its parallel loops as plain ones, and as a team runs it.
 
+mod batch;
 mod code;
 mod expression;
 mod parallel;
@@ -18,9 +19,11 @@ use self::code::optional;
 use crate::analysis::form::Facts;
 use crate::analysis::homes::{Sharing, shared_candidates};
 use crate::analysis::{LoopPlan, Plan};
+use crate::ir::effects::{How, Write, writes};
 use crate::ir::holes::Holes;
 use crate::ir::{self, Form, Function, LabelId, Site, SiteId, VarId, Variable};
 use crate::names::{Namer, c_name, runtime};
+use crate::syntax::options::FunctionOptions;
 use crate::syntax::{NodeId, Tree};
 
 struct Emitter<'a> {
@@ -30,7 +33,6 @@ struct Emitter<'a> {
     holes: &'a mut Holes,
     /// The function's own, then those that are added here.
     variables: Vec<Variable>,
-    parameters: usize,
     sites: Vec<Site>,
     names: Namer,
     /// Variables that a team may have to keep in shared memory.
@@ -47,6 +49,8 @@ struct Emitter<'a> {
     unchecked: HashSet<SiteId>,
     /// Inside the copy of a loop that keeps its checks, which is not worth speeding up.
     in_checked_copy: bool,
+    /// Elements that may have been loaded early, by the address of their expression, and the arrays that hold them.
+    early: HashMap<*const ir::Expr, VarId>,
     /// Variables that the linker declares before the statements being emitted.
     declared_outside: HashSet<VarId>,
 }
@@ -84,11 +88,11 @@ pub fn template(
     facts: &Facts,
     plan: &Plan,
     tree: &Tree,
-    fast_math: bool,
+    FunctionOptions { fast_math, is_never_inlined }: FunctionOptions,
 ) -> TokenStream {
     let prints =
         ir::statements(&function.body).iter().any(|statement| matches!(statement.kind, ir::StmtKind::Print(..)));
-    let (active, jumps, replaced, flipped, unchecked, in_checked_copy, declared_outside) = Default::default();
+    let (active, jumps, replaced, flipped, unchecked, in_checked_copy, early, declared_outside) = Default::default();
     let (variables, sites, names) = (function.variables.clone(), function.sites.clone(), function.names.clone());
     let candidates = shared_candidates(&variables, &function.body, plan);
     let mut emitter = Emitter {
@@ -97,7 +101,6 @@ pub fn template(
         tree,
         holes,
         variables,
-        parameters: function.parameters,
         sites,
         names,
         candidates,
@@ -107,6 +110,7 @@ pub fn template(
         flipped,
         unchecked,
         in_checked_copy,
+        early,
         declared_outside,
     };
 
@@ -118,9 +122,11 @@ pub fn template(
         Default::default()
     };
 
-    let variables = emitter.variables.iter().map(|Variable { c_name, ty, .. }| {
-        let ty = optional(*ty);
-        quote!(Variable { name: #c_name, ty: #ty })
+    let replaces = |write: &Write| !matches!(write.how, How::Received(_)) && write.may_change_root(&function.variables);
+    let replaced: HashSet<_> = writes(&function.body).into_iter().filter(replaces).map(|write| write.root).collect();
+    let variables = emitter.variables.iter().enumerate().map(|(variable, Variable { c_name, ty, mutable, .. })| {
+        let (ty, mutable) = (optional(*ty), *mutable && replaced.contains(&variable));
+        quote!(Variable { name: #c_name, ty: #ty, is_mutable: #mutable })
     });
     let sites = emitter.sites.iter().map(|Site { span, message }| {
         let (line, column, message) =
@@ -142,6 +148,7 @@ pub fn template(
             result: #result,
             sites: &[#(#sites),*],
             fast_math: #fast_math,
+            is_never_inlined: #is_never_inlined,
             has_loops: #has_loops,
             prints: #prints,
             alone: #alone,

@@ -2,9 +2,10 @@
 
 use quote::quote;
 
+use super::batch::Header;
 use super::code::{Code, optional};
 use super::reads::Reads;
-use super::statement::{EmitBlock, trip_count};
+use super::statement::trip_count;
 use super::{Accumulator, Active, Emitter};
 use crate::analysis::condition::Condition;
 use crate::analysis::nest::{Level, levels};
@@ -45,10 +46,9 @@ impl<'a> Emitter<'a> {
         }
 
         self.active.push(Active { plans, first_inside: counted.counter, accumulators: accumulators.clone() });
-        let (alone, hoisted) = self.versioned(counted, |this| this.dealt(&nest, &counts, Emitter::alone));
+        let (alone, hoisted) = self.versioned(counted, |this| this.dealt(&nest, &counts, true));
         let (owner, nested) = self.owner(counted, body);
-        let together =
-            if nested.is_empty() { Code::default() } else { self.dealt(&nest, &counts, Emitter::nested_together) };
+        let together = if nested.is_empty() { Code::default() } else { self.dealt(&nest, &counts, false) };
         self.active.pop();
 
         let summary = self.summary(&nest, hoisted);
@@ -88,7 +88,7 @@ impl<'a> Emitter<'a> {
                         StmtKind::Let(variable, Some(value)) => Some((*variable, value)),
                         _ => None,
                     });
-                    let reads = self.reads(Reads::of(setup.clone().map(|(_, value)| value)));
+                    let reads = Reads::of(setup.clone().map(|(_, value)| value));
                     code.piece(quote!(P::Read(#reads)));
                     for (variable, value) in
                         setup.map(|(variable, value)| (variable, self.value(value))).chain([(count, value)])
@@ -166,24 +166,15 @@ impl<'a> Emitter<'a> {
     }
 
     /// The loop over one member's share of the iterations.
-    fn dealt(&mut self, nest: &[Level], counts: &[Expr], body: EmitBlock<'a>) -> Code {
-        let (at, innermost) = (self.names.unique("at"), nest[nest.len() - 1].counted);
-        let (counts, mut header) = (counts.iter().map(|count| self.value(count)), Code::default());
-        header.piece(quote!(P::Deal(#at, &[#(#counts),*])));
-        self.labelled(innermost.label, Some(header), |this| {
-            let mut code = Code::default();
-            for (dimension, level) in nest.iter().enumerate() {
-                let (counter, start, position) =
-                    (level.counted.counter, this.value(&level.counted.start), format!("{at}[{dimension}]"));
-                let value = match &level.counted.start.kind {
-                    Kind::Count(0) => quote!(E::Verbatim(#position)),
-                    _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, E::Verbatim(#position)])),
-                };
-                code.piece(quote!(P::Declare(#counter, Some(#value))));
-            }
-            code.append(body(this, &innermost.body));
-            code
-        })
+    fn dealt(&mut self, nest: &[Level], counts: &[Expr], by_threads: bool) -> Code {
+        let (at, nest) = (self.names.unique("at"), nest.iter().map(|level| level.counted).collect::<Vec<_>>());
+        let (values, mut plain) = (counts.iter().map(|count| self.value(count)), self.loop_hint(nest[0]));
+        plain.piece(quote!(P::Deal(#at, &[#(#values),*]))).append(self.counters(&nest, &at));
+        let (header, innermost) = (Header { plain, counts, is_dealt: true, at: &at }, nest[nest.len() - 1]);
+        let body = if by_threads { Emitter::alone } else { Emitter::nested_together };
+        let batched = if by_threads { self.batched(&nest, &header) } else { None };
+        batched
+            .unwrap_or_else(|| self.labelled(innermost.label, Some(header.plain), |this| body(this, &innermost.body)))
     }
 
     /// The runtime's `Owner` of an iteration, and the `Fact`s under which that is more than a thread.

@@ -1,12 +1,11 @@
 //! Finds the variables through which a statement may read shared memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
-use super::Emitter;
-use crate::ir::{Expr, Form, Kind, VarId};
+use crate::ir::{Expr, Kind, Stmt, StmtKind, VarId};
 
 /// As the runtime's `Depth`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +33,28 @@ impl Reads {
         reads
     }
 
+    /// Of statements that run together. What is assigned to a variable that they do not use is only handed on.
+    pub fn of_run(statements: &[&Stmt]) -> Reads {
+        fn used(statement: &Stmt) -> impl Iterator<Item = VarId> {
+            let only_assigned = matches!(&statement.kind, StmtKind::Assign(place, _) if place.as_var().is_some());
+            statement.expressions().into_iter().skip(usize::from(only_assigned)).flat_map(Expr::variables)
+        }
+        let used: HashSet<_> = statements.iter().copied().flat_map(used).collect();
+        let mut reads = Reads::default();
+        for statement in statements {
+            match &statement.kind {
+                StmtKind::Assign(place, value)
+                    if place.as_var().is_some_and(|target| !used.contains(&target))
+                        && value.effectful_call().is_none() =>
+                {
+                    reads.handed(value);
+                }
+                _ => statement.expressions().into_iter().for_each(|value| reads.value(value)),
+            }
+        }
+        reads
+    }
+
     fn add(&mut self, variable: VarId, depth: Depth) {
         self.0.entry(variable).and_modify(|known| *known = depth.max(*known)).or_insert(depth);
     }
@@ -47,28 +68,37 @@ impl Reads {
     }
 
     fn handed(&mut self, value: &Expr) {
-        let place = if let Kind::Ref { .. } = value.kind { &value.operands[0] } else { value };
-        let is_address = !std::ptr::eq(place, value) || matches!(place.kind, Kind::Range { .. } | Kind::Field(_));
-        match (place.as_var(), &place.operands[..]) {
-            (Some(variable), _) => self.add(variable, Depth::Address),
-            (_, [Expr { kind: Kind::Var(variable), .. }, indices @ ..]) if is_address && place.is_projection() => {
-                self.add(*variable, Depth::Address);
-                indices.iter().for_each(|index| self.value(index));
+        match &value.kind {
+            Kind::Ref { .. } => self.address(&value.operands[0]),
+            Kind::Var(_) | Kind::Range { .. } | Kind::Field(_) => self.address(value),
+            kind if matches!(kind, Kind::Build(..) | Kind::Pair) || value.effectful_call().is_some() => {
+                value.operands.iter().for_each(|part| self.handed(part));
             }
-            _ if value.effectful_call().is_some() => value.operands.iter().for_each(|argument| self.handed(argument)),
             _ => self.value(value),
+        }
+    }
+
+    /// Ranges of a variable, and one more step from there, need nothing of what it refers to.
+    fn address(&mut self, place: &Expr) {
+        let parts: Vec<_> =
+            std::iter::successors(Some(place), |part| part.operands.first().filter(|_| part.is_projection())).collect();
+        match place.root() {
+            Some(variable) if parts[1..].iter().all(|part| matches!(part.kind, Kind::Range { .. } | Kind::Var(_))) => {
+                self.add(variable, Depth::Address);
+                parts.iter().flat_map(|part| part.operands.iter().skip(1)).for_each(|index| self.value(index));
+            }
+            _ => self.value(place),
         }
     }
 }
 
-impl Emitter<'_> {
-    /// An expression of the runtime's type `&[Read]`.
-    pub fn reads(&self, reads: Reads) -> TokenStream {
-        let reads = reads.0.into_iter().map(|(variable, depth)| {
-            let fixed = variable < self.parameters && self.variables[variable].form == Form::SharedReference;
+/// An expression of the runtime's type `&[Read]`.
+impl ToTokens for Reads {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let reads = self.0.iter().map(|(variable, depth)| {
             let depth = format_ident!("{depth:?}");
-            quote!(Read { variable: #variable, depth: Depth::#depth, fixed: #fixed })
+            quote!(Read { variable: #variable, depth: Depth::#depth })
         });
-        quote!(&[#(#reads),*])
+        tokens.extend(quote!(&[#(#reads),*]));
     }
 }

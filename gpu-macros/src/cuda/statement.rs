@@ -2,6 +2,7 @@
 
 use quote::quote;
 
+use super::batch::Header;
 use super::code::{Code, optional};
 use super::expression::operation;
 use super::{Emitter, Jump};
@@ -119,7 +120,10 @@ impl<'a> Emitter<'a> {
                 header.line("for (;;) {");
                 code.append(self.labelled(*label, Some(header), |this| inner(this, body)))
             }
-            StmtKind::For(counted) if mode == "Together" => code.append(self.serial_for(counted, inner)),
+            StmtKind::For(counted) if mode == "Together" => {
+                let header = self.for_header(counted);
+                code.append(self.labelled(counted.label, Some(header), |this| inner(this, &counted.body)))
+            }
             StmtKind::For(counted) => {
                 if let Some(parallel) = counted.parallel {
                     code.append(self.race_checks(
@@ -128,7 +132,7 @@ impl<'a> Emitter<'a> {
                         false,
                     ));
                 }
-                code.append(self.versioned(counted, |this| this.serial_for(counted, inner)).0)
+                code.append(self.versioned(counted, |this| this.serial_for(counted)).0)
             }
             StmtKind::Break(label) => code.line(self.jump(*label, true)),
             StmtKind::Continue(label) => code.line(self.jump(*label, false)),
@@ -177,10 +181,26 @@ impl<'a> Emitter<'a> {
         code
     }
 
-    fn serial_for(&mut self, counted: &For, inner: EmitBlock<'a>) -> Code {
+    fn serial_for(&mut self, counted: &For) -> Code {
+        let header =
+            Header { plain: self.for_header(counted), counts: &[trip_count(counted)], is_dealt: false, at: "At" };
+        let batched = self.batched(&[counted], &header);
+        batched.unwrap_or_else(|| self.labelled(counted.label, Some(header.plain), |this| this.alone(&counted.body)))
+    }
+
+    /// Keeps a checked copy short. A loop of constant length is still unrolled, or its arrays would leave the registers.
+    pub fn loop_hint(&self, counted: &For) -> Code {
+        let mut code = Code::default();
+        if self.in_checked_copy && !counted.has_constant_range() {
+            code.line("#pragma unroll 1");
+        }
+        code
+    }
+
+    fn for_header(&mut self, counted: &For) -> Code {
         let (counter, start, end) = (counted.counter, self.value(&counted.start), self.value(&counted.end));
         let name = self.variables[counter].c_name.clone();
-        let mut header = Code::default();
+        let mut header = self.loop_hint(counted);
         header.text("for (").piece(quote!(P::Counter(#counter, #start)));
         if counted.inclusive {
             // The end may be the type's greatest value, so it cannot be tested for after the step.
@@ -194,7 +214,7 @@ impl<'a> Emitter<'a> {
         } else {
             header.text(format!("; {name} < ")).expr(end).line(format!("; {name}++) {{"));
         }
-        self.labelled(counted.label, Some(header), |this| inner(this, &counted.body))
+        header
     }
 
     /// The loop that `emit` makes. If a test before it can stand for some bounds checks, there is a copy without them.

@@ -9,6 +9,7 @@ use super::Emitter;
 use super::code::{Code, optional};
 use super::reads::Reads;
 use super::statement::Treatment;
+use crate::analysis::homes::Sharing;
 use crate::ir::effects::{How, Write, own_writes};
 use crate::ir::{self, Expr, Kind, Stmt, StmtKind, VarId};
 
@@ -138,10 +139,10 @@ impl Emitter<'_> {
     /// Statements that one thread can run. The linker decides whether one does, or all.
     fn run(&mut self, run: &[&Stmt], later: &[&Stmt]) -> Code {
         let (calls, is_call, mut code) = (calls_of(run), run[0].effectful_call().is_some(), Code::default());
-        let reads = self.reads(match run {
+        let reads = match run {
             [Stmt { kind: StmtKind::Let(_, value), .. }] if !is_call => Reads::of_handed(value),
-            _ => Reads::of(all_of(run).flat_map(Stmt::expressions)),
-        });
+            _ => Reads::of_run(&all_of(run).collect::<Vec<_>>()),
+        };
         if calls.is_empty() && self.stores(run[0]) == Stores::Nothing {
             code.piece(quote!(P::Read(#reads))).append(self.statement_alone(run[0]));
             return code;
@@ -162,7 +163,7 @@ impl Emitter<'_> {
         let together = if calls.is_empty() { Code::default() } else { self.by_every_member(run[0]) };
         self.declared_outside.retain(|variable| !results.contains(variable));
 
-        let own_reads = self.reads(Reads::of_handed(run[0].expressions().into_iter().filter(|_| is_call)));
+        let own_reads = Reads::of_handed(run[0].expressions().into_iter().filter(|_| is_call));
         let (line, once) = (run[0].line, self.happens_once(run));
         code.piece(quote!(P::Serial(Serial {
             line: #line,
@@ -200,8 +201,9 @@ impl Emitter<'_> {
 
     /// Control flow around parallel work, or a call that has some.
     fn by_every_member(&mut self, statement: &Stmt) -> Code {
-        let reads = if statement.effectful_call().is_some() { Reads::of_handed } else { Reads::of };
-        let (reads, mut code) = (self.reads(reads(statement.expressions())), Code::default());
+        let reads =
+            if statement.effectful_call().is_some() || statement.is_jump() { Reads::of_handed } else { Reads::of };
+        let (reads, mut code) = (reads(statement.expressions()), Code::default());
         code.piece(quote!(P::Read(#reads))).append(self.plain(statement, Emitter::nested_together, "Together"));
         code
     }
@@ -225,12 +227,12 @@ impl Emitter<'_> {
             sharing.always.then(|| quote!(Fact::Always,)),
             sharing.if_integers.then(|| quote!(Fact::Integers(#variable),)),
         );
-        let (callees, is_written_whole, line) = (&sharing.if_kept_by, sharing.is_written_whole, statement.line);
-        let (reads, value) = (self.reads(Reads::of(&value)), optional(value.as_ref().map(|value| self.value(value))));
+        let (Sharing { if_kept_by, if_received_by, is_written_whole, .. }, line) = (sharing, statement.line);
+        let (reads, value) = (Reads::of(&value), optional(value.as_ref().map(|value| self.value(value))));
         code.piece(quote!(P::Read(#reads))).piece(quote!(P::Local(Local {
             line: #line,
             variable: #variable,
-            shared_if: &[#always #integers #(Fact::Keeps(#callees)),*],
+            shared_if: &[#always #integers #(Fact::Keeps(#if_kept_by),)* #(Fact::KeepsReceiver(#if_received_by),)*],
             is_written_whole: #is_written_whole,
             value: #value,
         })));

@@ -54,6 +54,7 @@ pub fn own_writes(statement: &Stmt) -> Vec<Write<'_>> {
 /// The places whose mutable references an argument may carry.
 fn passed(argument: &Expr) -> Vec<&Expr> {
     match argument.kind {
+        _ if argument.length_of().is_some() => Vec::new(),
         Kind::Build(..) | Kind::Cast { .. } | Kind::Call(_) => argument.operands.iter().flat_map(passed).collect(),
         Kind::Ref { mutable: true } => vec![&argument.operands[0]],
         _ => vec![argument],

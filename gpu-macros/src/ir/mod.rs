@@ -228,6 +228,12 @@ pub struct Parallel {
     pub options: LoopOptions,
 }
 
+impl For {
+    pub fn has_constant_range(&self) -> bool {
+        self.start.variables().chain(self.end.variables()).next().is_none()
+    }
+}
+
 impl Expr {
     pub fn new(kind: Kind, operands: impl Into<Vec<Expr>>) -> Expr {
         Expr { kind, operands: operands.into(), node: None }

@@ -63,7 +63,7 @@ pub(super) fn compile(
             .collect();
         holes.requirements.push(Requirement { function: needed.function, operator: needed.operator, witnesses });
     }
-    let template = cuda::template(&function, &mut holes, &facts, &plan, &tree, options.fast_math);
+    let template = cuda::template(&function, &mut holes, &facts, &plan, &tree, options);
     let entry = match sibling {
         Some(sibling) => entry::body(
             signature,
@@ -126,7 +126,8 @@ pub(super) fn free(mut function: ItemFn, options: FunctionOptions, errors: &mut 
         return quote!(#(#attrs)* #vis #sig #body);
     }
     let (name, companion, lints) = (&sig.ident, typing::companion(), entry_lints());
-    let Bodies { entry, description } = compile(sig, block, Some(quote!(#name::#companion)), true, options, errors);
+    let Bodies { entry, description } =
+        compile(sig, block, Some(quote!(#name::#companion)), true, options.with(attrs), errors);
     let (public, (hidden, sibling)) = (entry::public_signature(sig), sibling_head(attrs, sig, companion));
     let (outer, inner): (Vec<_>, Vec<_>) =
         attrs.iter().partition(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));

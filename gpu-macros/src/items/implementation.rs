@@ -54,7 +54,8 @@ pub(super) fn expand_impl(mut block: ItemImpl, options: FunctionOptions, errors:
         let ImplItem::Fn(syn::ImplItemFn { attrs, vis, sig, block, .. }) = item else { continue };
         bounds::extend(&mut sig.generics);
         let (name, lints) = (sibling(&sig.ident), entry_lints());
-        let Bodies { entry, description } = compile(sig, block, Some(quote!(Self::#name)), false, options, errors);
+        let Bodies { entry, description } =
+            compile(sig, block, Some(quote!(Self::#name)), false, options.with(attrs), errors);
         let (public, (hidden, sibling)) = (public_signature(sig), sibling_head(attrs, sig, name));
         *item = ImplItem::Verbatim(
             quote!(#(#attrs)* #lints #vis #public { #entry } #hidden #vis #sibling { #description }),
@@ -74,11 +75,13 @@ pub(super) fn expand_trait(mut definition: ItemTrait, options: FunctionOptions, 
         let TraitItem::Fn(syn::TraitItemFn { attrs, sig, default, .. }) = item else { continue };
         bounds::extend(&mut sig.generics);
         let (name, lints) = (sibling(&sig.ident), entry_lints());
-        let [entry, description] =
-            match default.as_ref().map(|body| compile(sig, body, Some(quote!(Self::#name)), false, options, errors)) {
-                Some(Bodies { entry, description }) => [quote!({ #entry }), quote!({ #description })],
-                None => [quote!(;), quote!(;)],
-            };
+        let [entry, description] = match default
+            .as_ref()
+            .map(|body| compile(sig, body, Some(quote!(Self::#name)), false, options.with(attrs), errors))
+        {
+            Some(Bodies { entry, description }) => [quote!({ #entry }), quote!({ #description })],
+            None => [quote!(;), quote!(;)],
+        };
         let (public, (hidden, sibling)) = (public_signature(sig), sibling_head(attrs, sig, name));
         *item = TraitItem::Verbatim(quote!(#(#attrs)* #lints #public #entry #hidden #sibling #description));
     }

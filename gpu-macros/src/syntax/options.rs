@@ -8,9 +8,20 @@ use syn::{Attribute, Expr, Meta, Token};
 #[derive(Clone, Copy, Default)]
 pub struct FunctionOptions {
     pub fast_math: bool,
+    /// It is `#[inline(never)]` or `#[cold]`.
+    pub is_never_inlined: bool,
 }
 
 impl FunctionOptions {
+    /// With what a function's other attributes say.
+    pub fn with(self, attributes: &[Attribute]) -> FunctionOptions {
+        let says_so = |attribute: &Attribute| {
+            let is_never = || attribute.parse_args::<syn::Ident>().is_ok_and(|word| word == "never");
+            attribute.path().is_ident("cold") || attribute.path().is_ident("inline") && is_never()
+        };
+        FunctionOptions { is_never_inlined: attributes.iter().any(says_so), ..self }
+    }
+
     pub fn parse(tokens: TokenStream) -> syn::Result<FunctionOptions> {
         let mut options = FunctionOptions::default();
         let parser = syn::meta::parser(|option| {

@@ -4,12 +4,9 @@ mod residence;
 mod storage;
 mod view;
 
-use std::alloc::{Layout, alloc_zeroed};
 use std::fmt;
 use std::ops::{Deref, DerefMut, RangeBounds};
-use std::ptr::{NonNull, slice_from_raw_parts_mut};
 
-use self::residence::Side;
 use self::storage::Storage;
 pub(crate) use self::view::within;
 pub use self::view::{View, ViewMut};
@@ -58,49 +55,25 @@ impl<T> Array<T> {
 }
 
 impl<T: Element> Array<T> {
-    /// `len` zeros, which the device makes for itself.
-    ///
-    /// # Panics
-    /// If the host has no room for them.
-    #[track_caller]
+    /// `len` zeros. Each side takes its memory, and makes its own zeros, when it first uses them.
     pub fn zeros(len: usize) -> Array<T>
     where
         T: Zeroable,
     {
-        match Array::zeros_on_host(len) {
-            Ok(array) => array,
-            Err(error) => panic!("{error}"),
-        }
+        Array { storage: Storage::zeros(len).expect("capacity overflow") }
     }
 
-    /// As [`zeros`](Self::zeros), and takes the device's memory now, so that no later call can fail for want of it.
+    /// As [`zeros`](Self::zeros), but the current back end takes its memory now, so that no call can fail for want of it.
     ///
     /// # Errors
-    /// If the host or the device has no room, or the back end cannot be used.
+    /// If there is no room, or the back end cannot be used.
     pub fn try_zeros(len: usize) -> Result<Array<T>, Error>
     where
         T: Zeroable,
     {
-        let array = Array::zeros_on_host(len)?;
-        backend::target()?.device()?.map_or(Ok(()), |device| array.storage.reserve(device))?;
-        Ok(array)
-    }
-
-    fn zeros_on_host(len: usize) -> Result<Array<T>, Error>
-    where
-        T: Zeroable,
-    {
-        let no_room = || Error::OutOfHostMemory(len.saturating_mul(size_of::<T>()));
-        let layout = Layout::array::<T>(len).map_err(|_| no_room())?;
-        // The system hands out zeroed pages lazily, so the host copy costs nothing until it is used.
-        let start = match layout.size() {
-            0 => NonNull::dangling(),
-            // SAFETY: the size is not zero.
-            _ => NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or_else(no_room)?.cast(),
-        };
-        // SAFETY: allocated as a box of this length is, and zero is a valid `T`.
-        let host = unsafe { Box::from_raw(slice_from_raw_parts_mut(start.as_ptr(), len)) };
-        Ok(Array { storage: Storage::new(host, Side::Zeros) })
+        let storage = Storage::zeros(len)?;
+        storage.reserve(backend::target()?.device()?)?;
+        Ok(Array { storage })
     }
 
     /// The elements, on the host.
@@ -153,7 +126,7 @@ impl<T: Element> Array<T> {
 
 impl<T: Element> From<Vec<T>> for Array<T> {
     fn from(elements: Vec<T>) -> Array<T> {
-        Array { storage: Storage::new(elements.into_boxed_slice(), Side::Host) }
+        Array { storage: Storage::new(elements.into_boxed_slice()) }
     }
 }
 

@@ -1,23 +1,25 @@
 //! An array's two copies, and the transfers that keep them from going stale.
 
+use std::alloc::{Layout, alloc_zeroed};
 use std::ops::Range;
-use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::residence::{Residence, Side};
 use crate::device::{Buffer, Device, Error};
 use crate::marshal::Writer;
-use crate::value::Element;
+use crate::value::{Element, Zeroable};
 
 /// Ranges of it are borrowed separately, so the host copy is only ever reached through a raw pointer.
 ///
 /// A transfer writes only elements that are stale on the side it writes to. No reference to those can exist: making
 /// one refreshes them, and making them stale again takes a mutable borrow.
 pub(super) struct Storage<T> {
-    /// An owned `Box<[T]>`.
-    host: NonNull<[T]>,
-    /// No element is only on the device. Lets indexing skip the lock.
+    /// The start of an owned `Box<[T]>`. An array of zeros has none until the host needs one, and it is then null.
+    host: AtomicPtr<T>,
+    len: usize,
+    /// The host has its copy, and no element is only on the device. Lets indexing skip the lock.
     host_is_current: AtomicBool,
     state: Mutex<State>,
 }
@@ -34,14 +36,26 @@ unsafe impl<T: Send + Sync> Sync for Storage<T> {}
 
 impl<T> Storage<T> {
     pub fn len(&self) -> usize {
-        self.host.len()
+        self.len
     }
 }
 
 impl<T: Element> Storage<T> {
-    pub fn new(host: Box<[T]>, side: Side) -> Storage<T> {
-        let state = Mutex::new(State { residence: Residence::new(host.len(), side), buffer: None });
-        Storage { host: NonNull::from(Box::leak(host)), host_is_current: AtomicBool::new(true), state }
+    pub fn new(host: Box<[T]>) -> Storage<T> {
+        Storage::with(host.len(), Box::into_raw(host).cast(), Side::Host)
+    }
+
+    pub fn zeros(len: usize) -> Result<Storage<T>, Error>
+    where
+        T: Zeroable,
+    {
+        Layout::array::<T>(len).map_err(|_| Error::OutOfHostMemory(usize::MAX))?;
+        Ok(Storage::with(len, ptr::null_mut(), Side::Zeros))
+    }
+
+    fn with(len: usize, host: *mut T, side: Side) -> Storage<T> {
+        let state = Mutex::new(State { residence: Residence::new(len, side), buffer: None });
+        Storage { host: AtomicPtr::new(host), len, host_is_current: AtomicBool::new(!host.is_null()), state }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -53,7 +67,7 @@ impl<T: Element> Storage<T> {
     #[inline]
     fn pointer(&self, range: Range<usize>) -> *mut [T] {
         assert!(range.start <= range.end && range.end <= self.len());
-        std::ptr::slice_from_raw_parts_mut(self.host.as_ptr().cast::<T>().wrapping_add(range.start), range.len())
+        ptr::slice_from_raw_parts_mut(self.host.load(Ordering::Relaxed).wrapping_add(range.start), range.len())
     }
 
     /// Brings `range` to the host for reading.
@@ -77,11 +91,26 @@ impl<T: Element> Storage<T> {
     #[inline]
     pub fn write_all(&mut self) -> *mut [T] {
         let on_host = self.state.get_mut().is_ok_and(|state| state.residence.is_all(Side::Host));
-        if on_host { self.host.as_ptr() } else { self.write(0..self.len()) }
+        if on_host && self.len > 0 { self.pointer(0..self.len) } else { self.write(0..self.len()) }
+    }
+
+    /// Makes the host's copy, unless it is there. The `State` shows that the lock is held.
+    fn allocate_host(&self, _: &mut State) -> Result<(), Error> {
+        if self.host.load(Ordering::Relaxed).is_null() {
+            let layout = Layout::array::<T>(self.len).expect("`zeros` has checked it");
+            let start = match layout.size() {
+                0 => Some(NonNull::dangling()),
+                // SAFETY: the size is not zero. Only `zeros` leaves out the copy, so zero is a valid `T`.
+                _ => NonNull::new(unsafe { alloc_zeroed(layout) }.cast()),
+            };
+            self.host.store(start.ok_or(Error::OutOfHostMemory(layout.size()))?.as_ptr(), Ordering::Relaxed);
+        }
+        Ok(())
     }
 
     #[cold]
     fn refresh_host(&self, state: &mut State, range: Range<usize>) {
+        self.allocate_host(state).unwrap_or_else(|error| panic!("{error}"));
         let stale: Vec<_> = state.residence.within(range).filter(|(_, side)| *side == Side::Device).collect();
         for (part, _) in stale {
             let buffer = state.buffer.as_ref().expect("elements on the device are in a buffer");
@@ -105,9 +134,13 @@ impl<T: Element> Storage<T> {
         writer.resident(address + bytes::<T>(&range).start as u64, range.len());
     }
 
-    /// Takes the device's memory, and moves nothing.
-    pub fn reserve(&self, device: &'static dyn Device) -> Result<(), Error> {
-        self.refresh_device(&mut self.lock(), 0..0, device).map(drop)
+    /// Takes the memory of the device, or else of the host, and moves nothing.
+    pub fn reserve(&self, device: Option<&'static dyn Device>) -> Result<(), Error> {
+        let state = &mut self.lock();
+        match device {
+            Some(device) => self.refresh_device(state, 0..0, device).map(drop),
+            None => self.allocate_host(state),
+        }
     }
 
     fn refresh_device(
@@ -144,7 +177,9 @@ fn bytes<T>(elements: &Range<usize>) -> Range<usize> {
 
 impl<T> Drop for Storage<T> {
     fn drop(&mut self) {
-        // SAFETY: `new` leaked this box, and no view outlives the array.
-        drop(unsafe { Box::from_raw(self.host.as_ptr()) });
+        if let Some(start) = NonNull::new(*self.host.get_mut()) {
+            // SAFETY: it was allocated as a box of this length is, and no view outlives the array.
+            drop(unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(start.as_ptr(), self.len)) });
+        }
     }
 }

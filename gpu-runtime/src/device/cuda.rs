@@ -186,7 +186,7 @@ impl Device for Cuda {
     }
 
     fn load(&'static self, program: &Program) -> Result<Box<dyn Kernel>, Error> {
-        let cubin = Nvrtc::find()?.compile(&program.source, self.architecture)?;
+        let cubin = Nvrtc::find()?.compile_once(&program.source, self.architecture)?;
         let name = CString::new(program.kernel_name.as_str()).expect("names hold no NUL");
         self.enter()?;
         // SAFETY: NVRTC made the image for this device. The module and the report live as long as the process.

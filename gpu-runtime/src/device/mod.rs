@@ -1,5 +1,6 @@
 //! What the runtime needs from something that runs kernels.
 
+pub(crate) mod cache;
 pub(crate) mod cuda;
 pub(crate) mod nvrtc;
 pub(crate) mod report;
@@ -58,6 +59,9 @@ pub enum Error {
     /// Generated code did not compile, which is a bug in gpu-loops.
     #[error("the generated code did not compile; please report this, with the output of `cuda_source`:\n{0}")]
     Compile(String),
+    /// Compiled kernels cannot be kept, so each process compiles its own.
+    #[error("compiled kernels cannot be kept ({0}); set GPU_LOOPS_CACHE to a folder that can be written")]
+    Cache(String),
     /// Any other failure of the driver.
     #[error("the GPU failed: {0}")]
     Driver(String),

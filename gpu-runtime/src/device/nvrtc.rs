@@ -7,7 +7,10 @@ use cudarc::nvrtc::result::{NvrtcError, compile_program, destroy_program, get_pr
 use cudarc::nvrtc::sys;
 
 use super::Error;
+use super::cache::Cache;
 use crate::link::prelude;
+
+const OPTIONS: [&str; 3] = ["--std=c++17", "--fmad=false", "--device-as-default-execution-space"];
 
 /// Proof that the library is there: cudarc panics on any call if it is not.
 #[derive(Clone, Copy)]
@@ -58,6 +61,20 @@ impl Nvrtc {
         }
     }
 
+    /// As [`compile`](Self::compile), unless the cache has the result.
+    pub fn compile_once(self, source: &str, architecture: u32) -> Result<Vec<u8>, Error> {
+        let headers: String = prelude::headers().flat_map(|(name, text)| [name, text]).collect();
+        let key = format!("NVRTC {} sm_{architecture} {OPTIONS:?}\n{headers}{source}", self.version());
+        let cache = Cache::find();
+        if let Some(cubin) = cache.as_ref().and_then(|cache| cache.get(&key)) {
+            return Ok(cubin);
+        }
+        let cubin = self.compile(source, architecture)?;
+        // `installation` reports a cache that does not work.
+        let _ = cache.map(|cache| cache.put(&key, &cubin));
+        Ok(cubin)
+    }
+
     /// Returns a CUBIN, which loads at once where PTX would be compiled again by the driver.
     pub fn compile(self, source: &str, architecture: u32) -> Result<Vec<u8>, Error> {
         let text = |text: &str| CString::new(text).expect("generated code holds no NUL");
@@ -66,7 +83,7 @@ impl Nvrtc {
             prelude::headers().map(|(name, header)| (text(name), text(header))).unzip();
         let pointers = |texts: &[CString]| texts.iter().map(|text| text.as_ptr()).collect::<Vec<_>>();
         let architecture = format!("--gpu-architecture=sm_{architecture}");
-        let options = [&architecture, "--std=c++17", "--fmad=false", "--device-as-default-execution-space"];
+        let options = [&[&*architecture][..], &OPTIONS].concat();
         let mut program = std::ptr::null_mut();
         // SAFETY: the strings outlive the program, which is destroyed once, after its last use.
         unsafe {

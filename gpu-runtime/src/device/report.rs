@@ -16,7 +16,7 @@ pub(crate) const KERNEL_PREFIX: &str = "gpu_";
 #[repr(C)]
 pub(crate) struct State {
     report: u64,
-    arrivals: u64,
+    arrivals: u32,
     finished: u32,
     faulted: u32,
 }

@@ -3,6 +3,7 @@
 use super::Team;
 use super::expression::{Binding, Value};
 use super::function::Function;
+use super::origins::Reach;
 use crate::holes::{Builtin, BuiltinKind, Callee, Description, Filling};
 use crate::template::{Call, CallMode, Expr};
 use crate::types::Type;
@@ -42,7 +43,8 @@ impl Function<'_> {
 
     pub fn call(&mut self, call: &Call) -> Value {
         let callee = self.callee(call.hole);
-        let arguments = call.arguments.iter().map(|argument| self.value(argument)).collect();
+        let (arguments, reaches): (_, Vec<_>) =
+            call.arguments.iter().map(|argument| self.reaching(|this| this.value(argument))).unzip();
         let team = if call.mode == CallMode::Together && callee.is_parallel() { self.team() } else { Team::Thread };
         if let Description::Builtin(builtin) = *self.linker.describe(callee) {
             return self.call_builtin(builtin, call, arguments, team);
@@ -60,30 +62,42 @@ impl Function<'_> {
                 ));
             }
         }
-        self.call_as(callee, team, arguments)
+        self.call_as(callee, team, arguments, &reaches)
+    }
+
+    /// None for a built-in method.
+    pub fn receiver_type(&mut self, hole: usize) -> Option<Type> {
+        let Description::User(template, fillings) = &*self.linker.describe(self.callee(hole)) else { return None };
+        match template.variables[0].ty.map(|hole| &fillings[hole]) {
+            Some(Filling::Type(ty)) => Some(ty.clone()),
+            _ => unreachable!("a parameter has a type"),
+        }
     }
 
     pub fn receiver(&mut self, hole: usize, place: &Expr) -> Value {
         let place = self.value(place);
-        match &*self.linker.describe(self.callee(hole)) {
-            Description::Builtin(_) => place.into_slice(),
-            Description::User(template, fillings) => match template.variables[0].ty.map(|hole| &fillings[hole]) {
-                Some(Filling::Type(ty)) => place.converted(ty),
-                _ => unreachable!("a parameter has a type"),
-            },
+        match self.receiver_type(hole) {
+            Some(ty) => place.converted(&ty),
+            None => place.into_slice(),
         }
     }
 
     pub fn call_alone(&mut self, callee: Callee, arguments: Vec<Value>) -> Value {
-        self.call_as(callee, Team::Thread, arguments)
+        self.call_as(callee, Team::Thread, arguments, &[])
     }
 
-    fn call_as(&mut self, callee: Callee, team: Team, arguments: Vec<Value>) -> Value {
+    fn call_as(&mut self, callee: Callee, team: Team, arguments: Vec<Value>, reaches: &[Reach]) -> Value {
         let signature = self.linker.function(callee, team);
+        (self.risks, self.size_of_callees) = (self.risks + 1, self.size_of_callees.saturating_add(signature.size));
         let arguments =
             arguments.into_iter().zip(&signature.parameters).map(|(argument, (_, ty))| argument.converted(ty).text);
-        let arguments: Vec<_> =
-            (team != Team::Thread).then(|| team.name().to_owned()).into_iter().chain(arguments).collect();
+        let mut arguments: Vec<_> = arguments.collect();
+        if team != Team::Thread {
+            let name = team.name().to_owned();
+            arguments.insert(0, if signature.is_never_inlined { format!("rs::lend({name}).copy") } else { name });
+            let references = reaches.iter().zip(&signature.parameters).filter(|(_, (_, ty))| ty.reaches_memory());
+            arguments.extend(references.map(|(reach, _)| self.origins_text(reach.loads)));
+        }
         returning(format!("app::{}({})", signature.name, arguments.join(", ")), signature.result.clone())
     }
 

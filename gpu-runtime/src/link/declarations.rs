@@ -34,12 +34,16 @@ pub(super) struct Declarations {
 
 impl Declarations {
     pub fn new() -> Declarations {
-        let names = Names::without(&["Scratch", "Shared", "NULL", "NAN", "INFINITY"]);
+        let names = Names::without(&[
+            "Ahead", "At", "Batch", "Borrowed", "Caller", "Full", "InBounds", "Slot", "Scratch", "Shared", "NULL",
+            "NAN", "INFINITY",
+        ]);
         Declarations { text: String::new(), names, records: HashMap::new(), constants: HashMap::new() }
     }
 
     fn unique(&mut self, name: &str) -> String {
-        let capital = name.starts_with(|first: char| first.is_ascii_uppercase());
+        let capital =
+            name.starts_with(|first: char| first.is_ascii_uppercase()) && !name.starts_with(super::origins::PREFIX);
         self.names.unique(&if capital { name.to_owned() } else { format!("R_{name}") })
     }
 

@@ -38,6 +38,10 @@ impl Value {
         Value::new(text, ty, Binding::Postfix)
     }
 
+    pub fn place(text: String, ty: Type) -> Value {
+        Value { addressable: true, ..Value::call(text, ty) }
+    }
+
     /// Its text as an operand that must bind at least this tightly.
     pub fn within(&self, binding: Binding) -> String {
         if self.binding >= binding { self.text.clone() } else { format!("({})", self.text) }
@@ -101,10 +105,10 @@ impl Value {
 impl Function<'_> {
     pub fn value(&mut self, expr: &Expr) -> Value {
         match expr {
-            Expr::Variable(variable) => Value {
-                addressable: true,
-                ..Value::call(self.variable_name(*variable).to_owned(), self.type_of(*variable))
-            },
+            Expr::Variable(variable) => {
+                self.mention(*variable);
+                Value::place(self.variable_name(*variable).to_owned(), self.type_of(*variable))
+            }
             Expr::Literal(digits, hole) => {
                 let ty = self.type_in(*hole);
                 Value::call(literal(parse(digits, ty.scalar().expect("a literal is a scalar"))), ty)
@@ -134,6 +138,7 @@ impl Function<'_> {
             Expr::Deref(reference) => self.value(reference).target(),
             Expr::Field(base, name) => self.field(base, name),
             Expr::Index(base, index, site) => self.index(base, index, *site),
+            Expr::Early(array, element) => self.early(*array, element),
             Expr::Range(base, start, end, site) => self.range(base, *start, *end, *site),
             Expr::Unary(operation, operand) => self.unary(*operation, operand),
             Expr::Binary(operation, left, right) => self.binary(*operation, left, right),
@@ -236,7 +241,7 @@ impl Function<'_> {
         Value { text, ty, binding: Binding::Postfix, ..base }
     }
 
-    fn element_type(&self, base: &Value) -> Type {
+    pub fn element_type(&self, base: &Value) -> Type {
         match &base.ty {
             Type::Array(element, _) | Type::Slice(element) => (**element).clone(),
             _ => self
@@ -245,6 +250,7 @@ impl Function<'_> {
     }
 
     fn index(&mut self, base: &Expr, index: &Expr, site: Option<usize>) -> Value {
+        self.risks += 1;
         let (base, index) = (self.value(base).dereferenced(), self.value(index).text);
         let text = match site {
             Some(site) => format!("{}.at({index}, {})", base.within(Binding::Postfix), self.site(site)),

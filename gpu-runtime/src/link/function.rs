@@ -2,7 +2,9 @@
 
 use std::fmt::{Display, Write};
 
+use super::batch::OpenArray;
 use super::expression::Value;
+use super::origins::{self, Origins, Reach};
 use super::sharing::Home;
 use super::{Linker, Team};
 use crate::fault::LinkedSite;
@@ -14,6 +16,9 @@ pub(super) struct Signature {
     pub name: String,
     pub parameters: Vec<(&'static str, Type)>,
     pub result: Type,
+    /// Roughly in operations, with those of its callees.
+    pub size: usize,
+    pub is_never_inlined: bool,
 }
 
 pub(super) struct Function<'a> {
@@ -23,10 +28,19 @@ pub(super) struct Function<'a> {
     /// Of each variable, once it is known.
     pub types: Vec<Option<Type>>,
     pub homes: Vec<Home>,
+    /// The memory that each variable is in, or refers to.
+    pub origins: Vec<Origins>,
+    /// Of the code that is being written.
+    pub reach: Reach,
     /// The team that runs the function, then the owner of an iteration of each enclosing loop.
     pub teams: Vec<Team>,
     /// The program's number for each site that has been used.
     sites: Vec<Option<usize>>,
+    pub open_arrays: Vec<OpenArray>,
+    /// Counts what has been written that may panic, or read out of bounds if it is run out of turn.
+    pub risks: usize,
+    /// Of the functions that it has called, as for [`Signature::size`].
+    pub size_of_callees: usize,
     /// Not yet indented.
     pub text: String,
 }
@@ -44,9 +58,14 @@ impl<'a> Function<'a> {
             template,
             fillings,
             types: Vec::new(),
+            origins: vec![Origins::default(); homes.len()],
+            reach: Reach::default(),
             homes,
             teams: vec![team],
             sites,
+            open_arrays: Vec::new(),
+            risks: 0,
+            size_of_callees: 0,
             text: String::new(),
         };
         function.types =
@@ -57,23 +76,34 @@ impl<'a> Function<'a> {
     /// Appends its definition to the program.
     pub fn define(mut self) -> Signature {
         let (template, team) = (self.template, self.team());
+        let is_never_inlined = template.is_never_inlined && self.linker.depth > 1;
         let name = self.linker.function_names.unique(template.name);
         let parameters: Vec<_> =
             (0..template.parameters).map(|index| (self.variable_name(index), self.type_of(index))).collect();
         let result = self.type_in(template.result);
         let mut list: Vec<_> = parameters.iter().map(|(name, ty)| format!("{} {name}", self.type_name(ty))).collect();
         if team != Team::Thread {
-            list.insert(0, format!("rs::{team:?}& {}", team.name()));
+            list.insert(0, format!("rs::{team:?}& {}", if is_never_inlined { "Caller" } else { team.name() }));
+            for (index, (name, _)) in parameters.iter().enumerate().filter(|(_, (_, ty))| ty.reaches_memory()) {
+                self.origins[index] = Origins::of_parameter(index);
+                list.push(format!("rs::Origins {}{name}", origins::PREFIX));
+            }
         }
         let returns = if result.is_unit() { "void".to_owned() } else { self.type_name(&result) };
         // A team's state is free only if the compiler sees all of its uses.
-        let inline = if team == Team::Thread { "inline" } else { "__forceinline__" };
+        let usually = if team == Team::Thread { "inline" } else { "__forceinline__" };
+        let inline = if is_never_inlined { "__noinline__" } else { usually };
         self.line(format_args!("// {}:{}", template.file.escape_default(), template.line));
         self.line(format_args!("__device__ {inline} {returns} {name}({}) {{", list.join(", ")));
+        if is_never_inlined && team != Team::Thread {
+            self.line(format_args!("rs::{team:?} {0};\nrs::Loan Borrowed(Caller, {0});", team.name()));
+        }
+        let start = self.text.len();
         self.code(if team == Team::Thread { template.alone } else { template.together });
+        let size = self.text[start..].matches(['(', '[', '+', '-', '*', '/']).count() + self.size_of_callees;
         self.line("}\n");
         indent(&self.text, &mut self.linker.functions);
-        Signature { name, parameters, result }
+        Signature { name, parameters, result, size, is_never_inlined }
     }
 
     pub fn team(&self) -> Team {
@@ -120,6 +150,7 @@ impl<'a> Function<'a> {
 
     /// The program's number for a site.
     pub fn site(&mut self, site: usize) -> usize {
+        self.risks += 1;
         *self.sites[site].get_or_insert_with(|| {
             self.linker.sites.push(LinkedSite {
                 file: self.template.file,
@@ -140,6 +171,9 @@ impl<'a> Function<'a> {
             Fact::Always => true,
             Fact::Loops(hole) => self.linker.reaches(self.callee(hole), |template| template.has_loops, 0),
             Fact::Keeps(hole) => self.keeps_references(hole),
+            Fact::KeepsReceiver(hole) => {
+                self.receiver_type(hole).is_none_or(|ty| ty.can_store()) && self.keeps_references(hole)
+            }
             Fact::Floats(variable) => self.holds_floats(variable),
             Fact::Integers(variable) => !self.holds_floats(variable),
         })
@@ -195,16 +229,21 @@ impl<'a> Function<'a> {
             Piece::Loop(parallel) => self.parallel_loop(parallel),
             Piece::Deal(name, counts) => self.deal(name, counts),
             Piece::Reduce(reduce) => self.reduce(reduce),
+            Piece::Batch(batch) => self.batch(batch),
+            Piece::CheckEarly(array, slice, index) => self.check_early(*array, slice, index),
+            Piece::LoadEarly(array, slice, index) => self.load_early(*array, slice, index),
         }
     }
 
     /// The first value of a variable, which takes its type from it unless it has one.
     pub fn first_value(&mut self, variable: usize, value: &Expr) -> Value {
-        if let Some(ty) = self.types[variable].clone() {
-            return self.value_as(value, &ty);
+        let (value, reach) = self.reaching(|this| match this.types[variable].clone() {
+            Some(ty) => this.value_as(value, &ty),
+            None => this.value(value),
+        });
+        if self.types[variable].get_or_insert_with(|| value.ty.clone()).reaches_memory() {
+            self.origins[variable] |= reach.loads;
         }
-        let value = self.value(value);
-        self.types[variable] = Some(value.ty.clone());
         value
     }
 

@@ -2,6 +2,7 @@
 
 use super::Team;
 use super::function::Function;
+use super::origins::Origins;
 use crate::template::{Expr, Loop, Owner, Reduce};
 
 impl Function<'_> {
@@ -33,31 +34,37 @@ impl Function<'_> {
             format_args!("loop on the {}, a {} for each iteration; {}", team.name(), member.name(), parallel.summary),
         );
 
-        // The members' own arrays count as stores, since the next run of this loop will use them again.
-        let stores = self.any_holds(parallel.stores_if) || member != Team::Thread;
-        self.line(format_args!("{}.{}();", team.name(), if stores { "settle" } else { "read" }));
-        self.code(parallel.check);
         let has_own_team = member != Team::Thread && member != team;
-        if has_own_team {
-            self.line("{");
-            self.line(format_args!("rs::{member:?} {};", member.name()));
+        let (body, mut reach) = self.drafted(|this| {
+            this.code(parallel.check);
+            if has_own_team {
+                this.line(format_args!("{{\nrs::{member:?} {};", member.name()));
+            }
+            this.teams.push(member);
+            this.code(if member == Team::Thread { parallel.alone } else { parallel.together });
+            this.teams.pop();
+            if has_own_team {
+                this.line("}");
+            }
+        });
+        if member != Team::Thread {
+            reach.stores |= Origins::MEMBERS;
+        } else if !self.any_holds(parallel.stores_if) {
+            self.line(format_args!("{}.read({});", team.name(), self.origins_text(reach.loads)));
+            return self.text += &body;
         }
-        self.teams.push(member);
-        self.code(if member == Team::Thread { parallel.alone } else { parallel.together });
-        self.teams.pop();
-        if has_own_team {
-            self.line("}");
-        }
-        if stores {
-            self.line(format_args!("{}.wrote();", team.name()));
-        }
+        self.settled(reach, |this| this.text += &body);
+    }
+
+    /// This member's share of the enclosing loop.
+    pub fn share(&self) -> String {
+        let [.., team, member] = self.teams[..] else { unreachable!("a deal is inside its loop") };
+        format!("{}.share<rs::{member:?}>()", team.name())
     }
 
     pub fn deal(&mut self, at: &str, counts: &[Expr]) {
-        let [.., team, member] = self.teams[..] else { unreachable!("a deal is inside its loop") };
         let counts: Vec<_> = counts.iter().map(|count| self.value(count).text).collect();
-        let start =
-            format!("rs::Deal<{}> {at}({}.share<rs::{member:?}>(), {})", counts.len(), team.name(), counts.join(", "));
+        let start = format!("rs::Deal<{}> {at}({}, {})", counts.len(), self.share(), counts.join(", "));
         self.line(format_args!("for ({start}; {at}.more(); {at}.next()) {{"));
     }
 

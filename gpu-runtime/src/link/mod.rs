@@ -3,6 +3,7 @@
 //! The macro has decided all that can be decided from one function's source. What is left needs types or the call
 //! graph: the spelling of each operator, which team runs which code, and where a team's variables live.
 
+mod batch;
 mod calls;
 mod comparisons;
 mod declarations;
@@ -12,6 +13,7 @@ mod loops;
 mod memory;
 mod names;
 mod operators;
+mod origins;
 pub(crate) mod prelude;
 mod sharing;
 
@@ -23,6 +25,7 @@ use self::declarations::Declarations;
 use self::function::{Function, Signature};
 use self::memory::Memory;
 use self::names::Names;
+use self::origins::Origins;
 use crate::device::Limits;
 use crate::device::report::{Contents, KERNEL_PREFIX, MOST_LINES};
 use crate::fault::LinkedSite;
@@ -95,6 +98,8 @@ struct Linker {
     notes: Vec<String>,
     grid: GridUse,
     prints: bool,
+    /// How many there are so far.
+    origins: usize,
     depth: u32,
 }
 
@@ -120,6 +125,7 @@ fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
         notes: Vec::new(),
         grid: GridUse::default(),
         prints: false,
+        origins: 0,
         depth: 0,
     };
     let signature = linker.function(entry, Team::Grid);
@@ -170,6 +176,11 @@ fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
 impl Linker {
     fn describe(&mut self, callee: Callee) -> Rc<Description> {
         self.descriptions.entry(callee.key()).or_insert_with(|| Rc::new(callee.describe())).clone()
+    }
+
+    fn new_origin(&mut self) -> Origins {
+        self.origins += 1;
+        Origins::numbered(self.origins - 1)
     }
 
     /// Whether it, or anything that it calls, passes `test`.
@@ -230,6 +241,10 @@ impl Linker {
             record.size() <= LARGEST_ARGUMENTS,
             "the arguments of `{name}` take over {LARGEST_ARGUMENTS} bytes: pass the large ones by reference"
         );
+        for (_, ty) in entry.parameters.iter().filter(|(_, ty)| ty.reaches_memory()) {
+            let origin = if ty.can_store() { self.new_origin() } else { Origins::default() };
+            write!(arguments, ", {}", origin.text(|_| unreachable!("it has no parameters"))).unwrap();
+        }
         let call = format!("app::{name}(grid{arguments})");
         let finish = if entry.result.is_unit() {
             format!("{call};\n    grid.finish(rs::Unit{{}});")

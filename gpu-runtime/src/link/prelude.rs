@@ -17,6 +17,7 @@ pub(crate) fn headers() -> impl Iterator<Item = (&'static str, &'static str)> {
     let files = files![
         "atomics.cuh",
         "containers.cuh",
+        "deals.cuh",
         "exact.cuh",
         "floats.cuh",
         "gpu_loops.cuh",

@@ -2,6 +2,7 @@
 
 use super::Team;
 use super::function::Function;
+use super::origins::{Origins, Reach};
 use crate::holes::BuiltinKind;
 use crate::template::{Depth, Expr, Local, Own, Read, Serial};
 use crate::types::Type;
@@ -46,6 +47,9 @@ impl Function<'_> {
             _ => Home::Shared,
         };
         self.homes[variable] = home;
+        if home == Home::Shared {
+            self.origins[variable] |= self.linker.new_origin();
+        }
 
         let (name, type_name) = (self.variable_name(variable), self.type_name(&ty));
         let (place, on_chip) =
@@ -90,7 +94,7 @@ impl Function<'_> {
 
     /// Has the team wait for earlier stores, and makes later stores wait for the slowest reader.
     pub fn announce_reads(&mut self, reads: &[Read]) {
-        let (mut changing, mut fixed) = (false, false);
+        let mut origins = Origins::default();
         for read in reads {
             // One that has no type yet is declared by the statement itself, from variables that are listed too.
             let Some(ty) = &self.types[read.variable] else { continue };
@@ -100,14 +104,18 @@ impl Function<'_> {
                 Depth::Contents => false,
             };
             if self.homes[read.variable] == Home::Shared || ty.reaches_memory() && !in_registers {
-                *(if read.fixed && !ty.can_store() { &mut fixed } else { &mut changing }) = true;
+                origins |= self.origins_of(read.variable);
             }
         }
-        if changing {
+        let fixed = origins & self.fixed_origins();
+        let changing = origins.without(fixed);
+        if changing != Origins::default() {
             self.step();
         }
-        if changing || fixed {
-            self.line(format_args!("{}.{}();", self.team().name(), if changing { "read" } else { "read_parameter" }));
+        for (origins, method) in [(changing, "read"), (fixed, "read_parameter")] {
+            if origins != Origins::default() {
+                self.line(format_args!("{}.{method}({});", self.team().name(), self.origins_text(origins)));
+            }
         }
     }
 
@@ -153,15 +161,14 @@ impl Function<'_> {
         });
 
         // The body comes first, because it gives the results their types.
-        let before = std::mem::take(&mut self.text);
-        if together {
-            self.code(serial.together);
-        } else {
-            self.teams.push(Team::Thread);
-            self.code(serial.alone);
-            self.teams.pop();
-        }
-        let body = std::mem::replace(&mut self.text, before);
+        let (body, reach) = self.drafted(|this| {
+            if together {
+                return this.code(serial.together);
+            }
+            this.teams.push(Team::Thread);
+            this.code(serial.alone);
+            this.teams.pop();
+        });
         serial.results.iter().for_each(|&result| self.declare(result, None));
         if together {
             self.text += &body;
@@ -178,7 +185,7 @@ impl Function<'_> {
             serial.calls.iter().any(|&hole| self.linker.reaches(self.callee(hole), |template| template.prints, 0));
         if stores.shared || serial.once || prints {
             self.note(serial.line, format_args!("runs on one thread of the {}", team.name()));
-            self.run_on_leader(serial, &body, &stores);
+            self.run_on_leader(serial, &body, &stores, reach);
         } else if !stores.each_block.is_empty() {
             self.note(serial.line, "runs on one thread of each block");
             self.run_on_each_block(serial, &body, &stores.private);
@@ -215,7 +222,7 @@ impl Function<'_> {
         mailboxes.iter().for_each(|(name, mailbox)| self.line(format_args!("{name} = {mailbox};")));
     }
 
-    fn run_on_leader(&mut self, serial: &Serial, body: &str, stores: &Stores) {
+    fn run_on_leader(&mut self, serial: &Serial, body: &str, stores: &Stores, mut reach: Reach) {
         let (team, name) = (self.team(), self.team().name());
         let mailboxes = self.mailboxes(&[&stores.private[..], &stores.each_block].concat(), team);
         let (private, each_block) = mailboxes.split_at(stores.private.len());
@@ -225,14 +232,17 @@ impl Function<'_> {
             return self.guarded(&leader, body, &[]);
         }
         self.step();
-        self.line(format_args!("{name}.settle();"));
-        if !each_block.is_empty() {
-            self.line("rs::sync_block();");
-        }
-        self.guarded(&leader, body, &mailboxes);
-        self.line(format_args!("{name}.wrote();"));
         if !mailboxes.is_empty() {
-            self.line(format_args!("{name}.read();"));
+            reach.stores |= Origins::MAILBOXES;
+        }
+        self.settled(reach, |this| {
+            if !each_block.is_empty() {
+                this.line("rs::sync_block();");
+            }
+            this.guarded(&leader, body, &mailboxes);
+        });
+        if !mailboxes.is_empty() {
+            self.line(format_args!("{name}.read(rs::MAILBOXES);"));
         }
         private.iter().for_each(|(name, mailbox)| self.line(format_args!("{name} = {mailbox};")));
         each_block.iter().for_each(|(name, mailbox)| self.line(format_args!("rs::Block().store({name}, {mailbox});")));

@@ -83,9 +83,13 @@ namespace rs {
 
 [[noreturn]] void leave();
 template <class T> T opaque(T value) { return value; }
-u64 load_acquire(u64* counter);
+inline u32 thread_index() { return threadIdx.x; }
+inline void issue_loads() {}
+inline u32 block_index() { return blockIdx.x; }
+inline u32 block_count() { return gridDim.x; }
+u32 load_acquire(u32* counter);
 void* shared_memory();
-inline void increment_release(u64* counter) { atomicAdd(counter, 1); }
+inline void add_release(u32* counter, u32 amount) { atomicAdd(counter, amount); }
 inline u32 increment_acquire_release(u32* counter) { return atomicAdd(counter, 1); }
 
 }  // namespace rs

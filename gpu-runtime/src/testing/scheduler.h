@@ -28,8 +28,8 @@ struct Fiber {
     bool started, ended;
     Meeting* meeting;  // at which it waits, until its round is over
     u32 round;
-    u64* polled;       // a counter that it waits to see change
-    u64 seen;
+    u32* polled;       // a counter that it waits to see change
+    u32 seen;
 
     bool can_run() const { return !ended && !(meeting && meeting->round == round) && !(polled && *polled == seen); }
 };
@@ -128,7 +128,7 @@ void before_atomic(const void* address) {
 
 void* rs::shared_memory() { return shim::launch.shared[blockIdx.x]; }
 
-u64 rs::load_acquire(u64* counter) {
+u32 rs::load_acquire(u32* counter) {
     shim::Fiber& fiber = shim::current();
     if (!shim::launch.cooperative) shim::give_up("a grid barrier in a launch that is not cooperative");
     if (fiber.seen == *counter) {

@@ -80,3 +80,18 @@ fn threads_call_at_the_same_time() {
         }
     });
 }
+
+#[test]
+fn want_of_memory_is_an_error() {
+    on_each_backend(|_| {
+        assert!(Array::<u64>::try_zeros(usize::MAX / 4).is_err());
+        let mut y = Array::try_zeros(2).unwrap();
+        add(&[1, 2], &mut y);
+        assert_eq!(y[..], [1, 2]);
+    });
+    let petabyte = || Array::<u8>::try_zeros(1 << 50).map(drop);
+    assert_eq!(with_backend(Backend::Cpu, petabyte), Err(gpu_runtime::Error::OutOfHostMemory(1 << 50)));
+    if gpu_is_usable() {
+        assert_eq!(with_backend(Backend::Gpu, petabyte), Err(gpu_runtime::Error::OutOfMemory(1 << 50)));
+    }
+}

@@ -1,7 +1,7 @@
 //! `num_complex::Complex`, whose operators the runtime has written again for the GPU.
 
-use gpu_runtime::{RealOrComplex, gpu};
 use gpu_runtime::testing::{matches_serial, on_each_backend};
+use gpu_runtime::{RealOrComplex, gpu};
 use num_complex::{Complex, Complex64};
 
 #[gpu]

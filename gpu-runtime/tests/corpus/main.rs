@@ -2,6 +2,7 @@
 
 mod array;
 mod atomics;
+mod batches;
 mod complex;
 mod control;
 mod faults;
@@ -10,6 +11,7 @@ mod language;
 mod large;
 mod loops;
 mod numbers;
+mod origins;
 mod programs;
 mod reductions;
 mod regions;

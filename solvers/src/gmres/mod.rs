@@ -1,132 +1,182 @@
-//! Restarted GMRES for `A x = b`. Each restart cycle is one launch.
+//! Restarted GMRES for `A x = b`, real or complex. Each restart cycle is one launch.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//!
+//! use gpu_solvers::gmres::{Options, Solver, Status};
+//! use gpu_solvers::problems;
+//!
+//! let a = problems::poisson2d(40)?.to_csr()?.matrix;
+//! let mut solver = Solver::new(Options { rtol: 1e-10, ..Options::default() }).on_cycle(|progress| {
+//!     println!("{:.1e} by {}", progress.relative_residual, progress.method);
+//!     ControlFlow::Continue(())
+//! });
+//! let mut x = vec![0.0; 1600];
+//! for load in [1.0, 1.1] {
+//!     // The second solve starts from the first one's `x`, and uses its memory.
+//!     let report = solver.solve(&a, &vec![load; 1600], &mut x)?;
+//!     assert_eq!(report.status, Status::Converged);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod arnoldi;
 mod cycle;
-mod projection;
+mod givens;
+mod history;
+mod options;
+mod report;
+mod run;
+mod strategy;
+mod workspace;
 
-use gpu_runtime::Array;
+use std::ops::ControlFlow;
 
-pub use self::cycle::LONGEST_RESTART;
-use self::cycle::run_cycle;
-use crate::operator::Operator;
+use gpu_runtime::{Backend, Input, Output, current_backend};
+
+use self::cycle::compute_residual;
+use self::history::History;
+pub use self::options::{Options, Precision, Preconditioner};
+pub use self::report::{Error, Inverse, Method, Progress, Report, Stage, Status};
+use self::run::{Run, Spaces};
+use self::strategy::{Problem, Strategy};
+use self::workspace::Vectors;
 use crate::reduce::norm;
+use crate::scalar::convert;
+use crate::{Jacobi, Operator, Scalar};
 
-/// When to restart, and when to stop.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// Success means `‖b − A x‖ ≤ rtol ‖b‖`, for a residual that is computed from `x` itself.
-    pub rtol: f64,
-    /// The most iterations in one cycle, from 1 to [`LONGEST_RESTART`]. A cycle keeps one vector for each.
-    pub restart: usize,
-    /// The most iterations in all.
-    pub max_iterations: usize,
-}
+type Callback<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + 'a;
 
-impl Default for Options {
-    fn default() -> Options {
-        Options { rtol: 1e-8, restart: 30, max_iterations: 200_000 }
-    }
-}
-
-/// Why the solver stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Status {
-    /// The tolerance is met.
-    Converged,
-    /// [`Options::max_iterations`] were made.
-    IterationLimit,
-    /// A whole cycle did not reduce the residual, so no later one would.
-    Stagnated,
-    /// No progress is possible, because the matrix is singular on the vectors that it reaches from the residual.
-    Breakdown,
-}
-
-/// How a solve ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Report {
-    /// Why it stopped.
-    pub status: Status,
-    /// Each is one product with the matrix.
-    pub iterations: usize,
-    /// `‖b − A x‖ / ‖b‖`.
-    pub relative_residual: f64,
-}
-
-/// Why a solve was not started.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A vector has the wrong length.
-    #[error("the matrix has {size} rows, but `{name}` has {len} elements")]
-    Length {
-        /// `b` or `x`.
-        name: &'static str,
-        /// Its length.
-        len: usize,
-        /// The matrix's number of rows.
-        size: usize,
-    },
-    /// The restart length is out of range.
-    #[error("the restart length is {0}, but must be from 1 to {LONGEST_RESTART}")]
-    Restart(usize),
-    /// The tolerance is negative or not a number.
-    #[error("the tolerance is {0}, but must be a number that is not negative")]
-    Tolerance(f64),
-    /// The system holds NaN or an infinity.
-    #[error("{0} holds NaN or an infinity, or its norm overflows")]
-    NotFinite(&'static str),
-}
-
-/// Improves `x`, which holds the initial guess. Whatever the status, `x` is then the last cycle's result.
+/// [`Solver::solve`], for a single system.
 ///
 /// # Errors
-/// If the lengths do not match, an option is out of range, or the system is not finite. `x` is then unchanged.
-pub fn solve(a: &impl Operator, b: &Array<f64>, x: &mut Array<f64>, options: &Options) -> Result<Report, Error> {
-    let size = a.size();
-    check(size, b, x, options)?;
-    let b_norm = norm(b);
-    if !b_norm.is_finite() {
-        return Err(Error::NotFinite("the right-hand side"));
-    } else if b_norm == 0.0 {
-        *x = Array::zeros(size);
-        return Ok(Report { status: Status::Converged, iterations: 0, relative_residual: 0.0 });
-    }
-
-    let (restart, target) = (options.restart.min(size), options.rtol * b_norm);
-    let (mut basis, mut triangles) = (Array::zeros((restart + 2) * size), Array::zeros(2 * restart * restart));
-    let mut projections = Array::zeros(restart + 1 + projection::partial_count(size, restart + 1));
-    let mut cycle =
-        |residual, steps| run_cycle(a, b, x, &mut basis, &mut triangles, &mut projections, residual, steps, target);
-    let (mut residual, mut iterations) = (cycle(0.0, 0).residual, 0);
-    if !residual.is_finite() {
-        return Err(Error::NotFinite("the matrix or the initial guess"));
-    }
-    let mut stuck = None;
-    let status = loop {
-        match stuck {
-            _ if residual <= target => break Status::Converged,
-            _ if iterations == options.max_iterations => break Status::IterationLimit,
-            Some(status) => break status,
-            None => {}
-        }
-        let outcome = cycle(residual, restart.min(options.max_iterations - iterations));
-        if outcome.residual >= residual || !outcome.residual.is_finite() {
-            stuck = Some(if outcome.is_singular { Status::Breakdown } else { Status::Stagnated });
-        }
-        (residual, iterations) = (outcome.residual, iterations + outcome.iterations);
-    };
-    Ok(Report { status, iterations, relative_residual: residual / b_norm })
+/// As there.
+pub fn solve<T: Scalar>(
+    a: &impl Operator<T>,
+    b: &(impl Input<T> + ?Sized),
+    x: &mut (impl Output<T> + ?Sized),
+    options: &Options,
+) -> Result<Report, Error> {
+    Solver::new(options.clone()).solve(a, b, x)
 }
 
-fn check(size: usize, b: &Array<f64>, x: &Array<f64>, options: &Options) -> Result<(), Error> {
-    if let Some((name, len)) = [("b", b.len()), ("x", x.len())].into_iter().find(|&(_, len)| len != size) {
-        Err(Error::Length { name, len, size })
-    } else if !(1..=LONGEST_RESTART).contains(&options.restart) {
-        Err(Error::Restart(options.restart))
-    } else if options.rtol.is_nan() || options.rtol < 0.0 {
-        Err(Error::Tolerance(options.rtol))
-    } else {
-        Ok(())
+/// Solves systems one after another, and keeps its memory between those of one size.
+pub struct Solver<'a, T: Scalar = f64> {
+    /// They may be changed between solves.
+    pub options: Options,
+    callback: Box<Callback<'a>>,
+    vectors: Option<Vectors<T>>,
+    spaces: Spaces<T>,
+}
+
+impl<'a, T: Scalar> Solver<'a, T> {
+    /// It takes no memory until it is used.
+    pub fn new(options: Options) -> Solver<'a, T> {
+        let (callback, spaces) = (Box::new(|_: &_| ControlFlow::Continue(())), Spaces { full: None, single: None });
+        Solver { options, callback, vectors: None, spaces }
     }
+
+    /// Has `callback` called after each cycle. It cancels the solve by returning `Break`.
+    #[must_use]
+    pub fn on_cycle(self, callback: impl FnMut(&Progress) -> ControlFlow<()> + 'a) -> Solver<'a, T> {
+        Solver { callback: Box::new(callback), ..self }
+    }
+
+    /// Improves `x`, which holds the initial guess. Whatever the status, it is then the best solution that was found.
+    ///
+    /// # Errors
+    /// If the lengths do not match, an option is out of range or impossible, the system is not finite, or there is not
+    /// enough memory. `x` is then unchanged.
+    pub fn solve(
+        &mut self,
+        a: &impl Operator<T>,
+        b: &(impl Input<T> + ?Sized),
+        x: &mut (impl Output<T> + ?Sized),
+    ) -> Result<Report, Error> {
+        current_backend()?;
+        let (inverse, jacobi) = match (self.options.preconditioner, a.as_csr()) {
+            (Preconditioner::Jacobi | Preconditioner::Ilu, None) => return Err(Error::NoEntries),
+            (Preconditioner::None, _) | (_, None) => (Inverse::None, None),
+            (Preconditioner::Ilu, _) => (Strategy::first_ilu(), None),
+            (asked, Some(csr)) => match Jacobi::new(csr) {
+                Ok(jacobi) if asked == Preconditioner::Jacobi || !jacobi.is_uniform() => {
+                    (Inverse::Jacobi, Some(jacobi))
+                }
+                Err(zero) if asked == Preconditioner::Jacobi => return Err(zero.into()),
+                _ => (Inverse::None, None),
+            },
+        };
+        self.drive(a, b, x, inverse, |run, spaces| run.with_own_preconditioners(a, jacobi, spaces))
+    }
+
+    /// As [`solve`](Self::solve), with `m` in place of [`Options::preconditioner`]. `m` should be close to the inverse of
+    /// `a`, and must be linear. This is also how to use one [`Ilu`](crate::Ilu) for many solves.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn solve_preconditioned(
+        &mut self,
+        a: &impl Operator<T>,
+        m: &impl Operator<T>,
+        b: &(impl Input<T> + ?Sized),
+        x: &mut (impl Output<T> + ?Sized),
+    ) -> Result<Report, Error> {
+        check_length("the preconditioner", m.size(), a.size())?;
+        self.drive(a, b, x, Inverse::Given, |run, spaces| {
+            Ok(run.in_full_precision(a, m, spaces)?.expect("a given preconditioner is never replaced"))
+        })
+    }
+
+    fn drive(
+        &mut self,
+        a: &impl Operator<T>,
+        b: &(impl Input<T> + ?Sized),
+        x: &mut (impl Output<T> + ?Sized),
+        inverse: Inverse,
+        iterate: impl FnOnce(&mut Run<T>, &mut Spaces<T>) -> Result<Status, Error>,
+    ) -> Result<Report, Error> {
+        let (rows, options) = (a.size(), &self.options);
+        check_length("`b`", b.element_count(), rows)?;
+        check_length("`x`", x.element_count(), rows)?;
+        options.check()?;
+        let vectors = Vectors::reuse(&mut self.vectors, rows)?;
+        convert::<T, T>(b, &mut vectors.b);
+        convert::<T, T>(x, &mut vectors.x);
+        let finite = |norm: f64, name| if norm.is_finite() { Ok(norm) } else { Err(Error::NotFinite(name)) };
+        let b_norm = finite(norm(&vectors.b), "the right-hand side")?;
+        let residual = compute_residual(a, &vectors.b, &vectors.x, &mut vectors.r);
+        let residual = finite(residual + 0.0 * norm(&vectors.x), "the matrix or the initial guess")?;
+        if b_norm == 0.0 {
+            convert::<T, T>(&vectors.b, x);
+            let (status, history, stages) = (Status::Converged, vec![0.0], Vec::new());
+            return Ok(Report { status, iterations: 0, relative_residual: 0.0, history, stages });
+        }
+
+        let target = options.atol.max(options.rtol * b_norm);
+        let problem = Problem {
+            rows,
+            nonzeros: a.as_csr().map(|csr| csr.nonzeros()),
+            epsilon: T::EPSILON,
+            tolerance: target / b_norm,
+            is_on_gpu: current_backend()? == Backend::Gpu,
+        };
+        let mut run = Run {
+            vectors,
+            callback: &mut *self.callback,
+            strategy: Strategy::new(problem, options, inverse),
+            history: History::new(residual / b_norm),
+            stages: Vec::new(),
+            b_norm,
+            residual,
+            target,
+            iterations_left: options.max_iterations,
+        };
+        let status = run.end().map_or_else(|| iterate(&mut run, &mut self.spaces), Ok)?;
+        convert::<T, T>(&run.vectors.x, x);
+        Ok(run.report(status))
+    }
+}
+
+fn check_length(name: &'static str, len: usize, size: usize) -> Result<(), Error> {
+    if len == size { Ok(()) } else { Err(Error::Length { name, len, size }) }
 }

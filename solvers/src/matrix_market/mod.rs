@@ -1,32 +1,52 @@
-//! Reads and writes Matrix Market files of real numbers.
+//! Reads and writes Matrix Market files.
 //!
-//! Coordinate and array files are read, of real, integer and pattern entries, general, symmetric or skew-symmetric.
-//! Letter case, blank lines, CRLF, a byte-order mark and Fortran's `1.5D+03` make no difference.
+//! Matrices and vectors are read, as coordinates or arrays, of real, complex, integer or pattern entries, and general,
+//! symmetric, skew-symmetric or Hermitian. Letter case, blank lines, CRLF, a byte-order mark and Fortran's `1.5D+03`
+//! make no difference.
 
+mod entries;
 mod header;
 mod lines;
+mod write;
 
+use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::read::MultiGzDecoder;
 
-use self::header::{Header, Layout};
+use self::header::{Field, Header};
 use self::lines::Lines;
+pub use self::write::{write_matrix, write_vector};
+use crate::{Complex, Csr, MatrixError, Scalar};
+
+/// A file may claim this many rows without the entries to fill them. More would cost memory for a matrix that must be singular.
+const MOST_ROWS_ON_TRUST: usize = 1 << 20;
 
 /// What a file holds.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Matrix {
+pub enum Contents {
+    /// Real, integer or pattern entries.
+    Real(Matrix<f64>),
+    /// Complex entries.
+    Complex(Matrix<Complex<f64>>),
+}
+
+/// A matrix of any shape.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix<T> {
     /// The number of rows.
     pub rows: usize,
     /// The number of columns.
     pub columns: usize,
     /// `(row, column, value)`, counted from 0, with both triangles of a symmetric matrix. Several may share a position.
-    pub entries: Vec<(u32, u32, f64)>,
+    pub entries: Vec<(u32, u32, T)>,
+    path: PathBuf,
+    size_line: usize,
 }
 
-/// Why a file could not be read.
+/// What is wrong with a file.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {cause}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
 pub struct Error {
@@ -38,81 +58,96 @@ pub struct Error {
     pub cause: String,
 }
 
+/// Whether a file of this name is gzipped.
+pub fn is_gzipped(path: &Path) -> bool {
+    path.extension().is_some_and(|extension: &OsStr| extension.eq_ignore_ascii_case("gz"))
+}
+
 /// Reads a file, which is gzipped if its name ends in `.gz`.
 ///
 /// # Errors
-/// If it cannot be read, is malformed, holds NaN or an infinity, or is complex.
-pub fn read(path: &Path) -> Result<Matrix, Error> {
-    let error = |line, cause| Error { path: path.to_owned(), line, cause };
-    let file = BufReader::new(File::open(path).map_err(|cause| error(None, cause.to_string()))?);
-    let is_gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let text: Box<dyn BufRead> =
-        if is_gzipped { Box::new(BufReader::new(MultiGzDecoder::new(file))) } else { Box::new(file) };
-    let mut lines = Lines::new(text);
-    parse(&mut lines).map_err(|cause| error(Some(lines.number()), cause))
+/// If it cannot be read, is malformed, or holds NaN or an infinity.
+pub fn read(path: impl AsRef<Path>) -> Result<Contents, Error> {
+    let path = path.as_ref();
+    let file = File::open(path).map_err(|cause| Error { path: path.into(), line: None, cause: cause.to_string() })?;
+    if is_gzipped(path) { read_from(MultiGzDecoder::new(file), path) } else { read_from(file, path) }
 }
 
-fn parse(lines: &mut Lines) -> Result<Matrix, String> {
-    let header = Header::read(lines)?;
-    let Header { rows, columns, stored, .. } = header;
-    // The header's count is not trusted with memory: the list grows with what is really there.
-    let (mut entries, mut positions, mut triangles) = (Vec::new(), header.array_positions(), [false; 2]);
-    for found in 0..stored {
-        let mut fields =
-            lines.next_data()?.ok_or_else(|| format!("the file ends after {found} of its {stored} entries"))?;
-        let (row, column) = match header.layout {
-            Layout::Array => positions.next().expect("there is a position for each entry"),
-            Layout::Coordinate => (fields.index("row", rows)?, fields.index("column", columns)?),
-            Layout::SparseVector => (fields.index("row", rows)?, 0),
-        };
-        let value = if header.is_pattern { 1.0 } else { fields.value()? };
-        fields.finish()?;
-        entries.push((row, column, value));
-        match header.mirror {
-            Some(sign) if row != column => {
-                triangles[usize::from(row < column)] = true;
-                entries.push((column, row, sign * value));
-            }
-            Some(sign) if sign < 0.0 && value != 0.0 => {
-                return Err("a skew-symmetric matrix has only zeros on its diagonal".to_owned());
-            }
-            _ => {}
-        }
-    }
-    if lines.next_data()?.is_some() {
-        return Err(format!("there are more entries than the {stored} that the size line gives"));
-    }
-    if triangles == [true; 2] {
-        refuse_mirrored_pairs(&entries)?;
-    }
-    Ok(Matrix { rows, columns, entries })
-}
-
-/// A symmetric file that lists an entry on both sides of the diagonal may mean it once or twice.
-fn refuse_mirrored_pairs(entries: &[(u32, u32, f64)]) -> Result<(), String> {
-    let listed: std::collections::BTreeSet<_> = entries
-        .iter()
-        .filter(|(row, column, _)| row != column)
-        .step_by(2)
-        .map(|&(row, column, _)| (row, column))
-        .collect();
-    match listed.iter().find(|&&(row, column)| listed.contains(&(column, row))) {
-        Some((row, column)) => {
-            let (row, column) = (row + 1, column + 1);
-            Err(format!(
-                "the file lists both ({row}, {column}) and ({column}, {row}), but is not `general`: list one triangle, or change the first line"
-            ))
-        }
-        None => Ok(()),
-    }
-}
-
-/// Writes a vector as a matrix of one column, with every bit of each value.
+/// Reads the text of a file from anywhere. Errors call it by `name`.
 ///
 /// # Errors
-/// Those of `writer`.
-pub fn write_vector(mut writer: impl Write, vector: &[f64]) -> io::Result<()> {
-    writeln!(writer, "%%MatrixMarket matrix array real general\n{} 1", vector.len())?;
-    vector.iter().try_for_each(|value| writeln!(writer, "{value:e}"))?;
-    writer.flush()
+/// As [`read`].
+pub fn read_from(text: impl Read, name: impl AsRef<Path>) -> Result<Contents, Error> {
+    fn matrix<T: Scalar>(header: Header, lines: &mut Lines, path: &Path) -> Result<Matrix<T>, String> {
+        let (Header { rows, columns, .. }, size_line) = (header, lines.number());
+        Ok(Matrix { rows, columns, entries: entries::read(header, lines)?, path: path.into(), size_line })
+    }
+    let (mut lines, path) = (Lines::new(Box::new(text)), name.as_ref());
+    let contents = Header::read(&mut lines).and_then(|header| match header.field {
+        Field::Complex => matrix(header, &mut lines, path).map(Contents::Complex),
+        Field::Real | Field::Pattern => matrix(header, &mut lines, path).map(Contents::Real),
+    });
+    contents.map_err(|cause| Error { path: path.into(), line: Some(lines.number()), cause })
+}
+
+impl Contents {
+    /// The matrix, which must be real.
+    ///
+    /// # Errors
+    /// If it is complex.
+    pub fn into_real(self) -> Result<Matrix<f64>, Error> {
+        match self {
+            Contents::Real(matrix) => Ok(matrix),
+            Contents::Complex(Matrix { path, .. }) => {
+                Err(Error { path, line: Some(1), cause: "the entries are complex, and must be real".to_owned() })
+            }
+        }
+    }
+
+    /// The matrix, with imaginary parts of zero if it has none.
+    pub fn into_complex(self) -> Matrix<Complex<f64>> {
+        match self {
+            Contents::Complex(matrix) => matrix,
+            Contents::Real(Matrix { rows, columns, entries, path, size_line }) => {
+                let entries = entries.into_iter().map(|(row, column, value)| (row, column, value.into())).collect();
+                Matrix { rows, columns, entries, path, size_line }
+            }
+        }
+    }
+}
+
+impl<T: Scalar> Matrix<T> {
+    /// As the matrix of a system. Entries at one position are summed.
+    ///
+    /// # Errors
+    /// If it is not square, or has over 2^20 rows and fewer entries than rows.
+    pub fn into_csr(self) -> Result<Csr<T>, Error> {
+        let (rows, columns, count) = (self.rows, self.columns, self.entries.len());
+        if rows != columns {
+            return Err(self.wrong_size(MatrixError::NotSquare { rows, columns }));
+        } else if rows > count.max(MOST_ROWS_ON_TRUST) {
+            return Err(
+                self.wrong_size(format!("the matrix has {rows} rows but only {count} entries, so it is singular"))
+            );
+        }
+        Csr::from_entries(rows, &self.entries).map_err(|cause| self.wrong_size(cause))
+    }
+
+    /// As a vector of `len` elements. Entries at one position are summed.
+    ///
+    /// # Errors
+    /// If it is not one column or one row of that length.
+    pub fn into_vector(self, len: usize) -> Result<Vec<T>, Error> {
+        let (rows, columns) = (self.rows, self.columns);
+        if ![(len, 1), (1, len)].contains(&(rows, columns)) {
+            return Err(self.wrong_size(format!("the vector is {rows} by {columns}, and must be {len} by 1")));
+        }
+        let mut vector = vec![T::ZERO; len];
+        self.entries.into_iter().for_each(|(row, column, value)| vector[(row + column) as usize] += value);
+        Ok(vector)
+    }
+
+    fn wrong_size(&self, cause: impl ToString) -> Error {
+        Error { path: self.path.clone(), line: Some(self.size_line), cause: cause.to_string() }
+    }
 }

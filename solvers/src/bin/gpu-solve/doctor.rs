@@ -20,6 +20,7 @@ pub fn run(common: &Common) -> anyhow::Result<ExitCode> {
         anyhow::ensure!(sum == 6, "a kernel added 1, 2 and 3, and got {sum}");
         findings.push(("kernel", Ok("compiled and ran".to_owned())));
     }
+    findings.push(("cache", found.cache));
 
     let (mut fields, mut text) = (json!({}), String::new());
     for (name, finding) in &findings {

@@ -3,8 +3,10 @@
 mod doctor;
 mod gmres;
 mod number;
+mod output;
 mod primes;
 mod run;
+mod watch;
 
 use std::io;
 use std::process::ExitCode;

@@ -43,8 +43,6 @@ pub fn run(&Arguments { start, stop, print, twins }: &Arguments, common: &Common
     }
 
     let count = if twins { primes::count_twins } else { primes::count };
-    // Compiles the kernels, so that the time is that of sieving.
-    count(0..=100);
     let (count, seconds) = common.time(|| Ok(count(start..=stop)))?;
     common.report(json!({ "count": count }), count, seconds)?;
     if !common.json {

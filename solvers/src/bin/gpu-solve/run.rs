@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use std::time::Instant;
 
 use clap::Args;
-use gpu_runtime::{Backend, current_backend, with_backend};
+use gpu_runtime::{Backend, current_backend, time_compiling, with_backend};
 use serde_json::Value;
 
 #[derive(Args)]
@@ -30,15 +30,26 @@ impl Common {
         }
     }
 
-    /// The result of `work`, and its time in seconds.
-    pub fn time<R>(&self, mut work: impl FnMut() -> anyhow::Result<R>) -> anyhow::Result<(R, f64)> {
+    /// The result of `work`, and its time in seconds, less that of compiling.
+    pub fn time<R>(&self, work: impl FnMut() -> anyhow::Result<R>) -> anyhow::Result<(R, f64)> {
+        self.time_unless(|| false, work)
+    }
+
+    /// The same. A repeat that `is_interrupted` is the last, and is not counted.
+    pub fn time_unless<R>(
+        &self,
+        is_interrupted: impl Fn() -> bool,
+        mut work: impl FnMut() -> anyhow::Result<R>,
+    ) -> anyhow::Result<(R, f64)> {
         let mut timed = || {
-            let start = Instant::now();
-            work().map(|result| (result, start.elapsed().as_secs_f64()))
+            let (start, compiling) = (Instant::now(), time_compiling());
+            work().map(|result| (result, start.elapsed().saturating_sub(time_compiling() - compiling).as_secs_f64()))
         };
-        let (result, first) = timed()?;
-        let mut warm =
-            (0..self.repeat.map_or(0, NonZeroU32::get)).map(|_| Ok(timed()?.1)).collect::<anyhow::Result<Vec<_>>>()?;
+        let ((result, first), mut warm) = (timed()?, Vec::new());
+        while warm.len() < self.repeat.map_or(0, NonZeroU32::get) as usize && !is_interrupted() {
+            let (_, seconds) = timed()?;
+            warm.extend((!is_interrupted()).then_some(seconds));
+        }
         warm.sort_by(f64::total_cmp);
         Ok((result, warm.get(warm.len() / 2).copied().unwrap_or(first)))
     }

@@ -1,0 +1,169 @@
+//! The host's part of a solve: it launches cycles, and keeps the best solution.
+
+use std::ops::ControlFlow;
+
+use gpu_runtime::Array;
+
+use super::cycle::{Outcome, Plan, compute_residual, run_cycle};
+use super::givens::Growth;
+use super::history::History;
+use super::strategy::{Cycle, Strategy};
+use super::workspace::{Krylov, Vectors};
+use super::{Callback, Error, Inverse, Progress, Report, Stage, Status};
+use crate::preconditioners::polynomial;
+use crate::scalar::convert;
+use crate::{Ilu, Jacobi, Operator, Scalar};
+
+/// A cycle that is in less than the system's precision can be trusted to reduce the residual by this many roundings.
+const ROUNDINGS: f64 = 16.0;
+
+/// A smaller gain than this many roundings is no gain.
+const NOISE: f64 = 64.0;
+
+pub(super) struct Run<'a, 'callback, T> {
+    pub vectors: &'a mut Vectors<T>,
+    pub callback: &'a mut Callback<'callback>,
+    pub strategy: Strategy,
+    pub history: History,
+    pub stages: Vec<Stage>,
+    pub b_norm: f64,
+    /// The norm of the residual of `vectors.x`.
+    pub residual: f64,
+    pub target: f64,
+    pub iterations_left: usize,
+}
+
+/// A Krylov space for each precision. Only one is kept at a time.
+pub(super) struct Spaces<T: Scalar> {
+    pub full: Option<Krylov<T>>,
+    pub single: Option<Krylov<T::Single>>,
+}
+
+impl<T: Scalar> Run<'_, '_, T> {
+    /// Makes each preconditioner that the strategy asks for, and runs cycles with it.
+    pub fn with_own_preconditioners(
+        &mut self,
+        a: &impl Operator<T>,
+        jacobi: Option<Jacobi<T>>,
+        spaces: &mut Spaces<T>,
+    ) -> Result<Status, Error> {
+        let absent = Jacobi::absent();
+        loop {
+            let inverse = self.strategy.method.inverse;
+            let diagonal = jacobi.as_ref().filter(|_| inverse == Inverse::Jacobi).unwrap_or(&absent);
+            let end = match (a.as_csr(), inverse) {
+                (Some(csr), _) if self.strategy.is_rounding() => {
+                    spaces.full = None;
+                    let mut values = Array::try_zeros(csr.nonzeros())?;
+                    convert(csr.values(), &mut values);
+                    self.cycles(a, &csr.with_values(&values), &diagonal.rounded(), &mut spaces.single)?
+                }
+                (Some(csr), Inverse::Ilu(fill)) => self.in_full_precision(a, &Ilu::new(csr, fill), spaces)?,
+                _ => self.in_full_precision(a, diagonal, spaces)?,
+            };
+            if let Some(status) = end {
+                return Ok(status);
+            }
+        }
+    }
+
+    pub fn in_full_precision(
+        &mut self,
+        a: &impl Operator<T>,
+        m: &impl Operator<T>,
+        spaces: &mut Spaces<T>,
+    ) -> Result<Option<Status>, Error> {
+        spaces.single = None;
+        self.cycles(a, a, m, &mut spaces.full)
+    }
+
+    /// Runs cycles until the solve ends, or the strategy asks for another `inner` or `m`.
+    fn cycles<U: Scalar>(
+        &mut self,
+        a: &impl Operator<T>,
+        inner: &impl Operator<U>,
+        m: &impl Operator<U>,
+        space: &mut Option<Krylov<U>>,
+    ) -> Result<Option<Status>, Error> {
+        let (n, first, mut fitted) = (a.size(), self.strategy.method, None);
+        while (self.strategy.method.inverse, self.strategy.method.is_single) == (first.inverse, first.is_single) {
+            let wanted = self.strategy.method;
+            let krylov = match (Krylov::reuse(space, n, wanted.restart), self.stages.last()) {
+                (Ok(krylov), _) => krylov,
+                (Err(_), Some(stage)) if self.strategy.economise(stage.method) => {
+                    fitted = None;
+                    continue;
+                }
+                (Err(error), _) => return Err(error.into()),
+            };
+            if wanted.terms > 0 && fitted != Some(wanted) {
+                let parts = krylov.long.parts();
+                let (mut terms, mut product) = (krylov.terms.view_mut(..wanted.terms), parts.basis.view_mut(..n));
+                self.strategy.limit_terms(polynomial::fit(inner, m, &mut terms, &mut product, parts.scratch));
+                fitted = Some(self.strategy.method);
+            }
+
+            let method = self.strategy.method;
+            let trusted = if self.strategy.is_rounding() { ROUNDINGS * U::EPSILON } else { 0.0 };
+            let plan = Plan {
+                residual: self.residual,
+                reduction: trusted.max(self.target / self.residual),
+                steps: method.restart.min(self.iterations_left),
+            };
+            let estimates = &mut self.history.room_for(plan.steps);
+            let Krylov { long, dots, small, terms, .. } = krylov;
+            let (vectors, terms) = (self.vectors.parts(), &terms.view(..method.terms));
+            let outcome = run_cycle(a, inner, m, vectors, long.parts(), dots, small.parts(), terms, estimates, plan);
+            if let Some(status) = self.conclude_cycle(a, outcome) {
+                return Ok(Some(status));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Keeps the trial solution if it is better, and says whether the solve is over.
+    fn conclude_cycle(&mut self, a: &impl Operator<T>, Outcome { fit, residual }: Outcome) -> Option<Status> {
+        let (method, before, vectors) = (self.strategy.method, self.residual, &mut *self.vectors);
+        let is_better = residual < before * (1.0 - NOISE * T::EPSILON) || residual <= self.target;
+        if is_better {
+            std::mem::swap(&mut vectors.x, &mut vectors.trial);
+            self.residual = residual;
+        } else {
+            compute_residual(a, &vectors.b, &vectors.x, &mut vectors.r);
+        }
+
+        let is_singular = fit.growth == Growth::Singular;
+        let (iterations, after) = (fit.columns + usize::from(is_singular), self.residual / self.b_norm);
+        self.iterations_left -= iterations;
+        self.history.record_cycle(iterations, after);
+        match self.stages.last_mut() {
+            Some(stage) if stage.method == method => stage.iterations += iterations,
+            _ => self.stages.push(Stage { method, iterations }),
+        }
+        let before = before / self.b_norm;
+        self.strategy.observe(&Cycle { before, expected: before * fit.residual, after, iterations });
+
+        let progress = Progress { iterations: self.iterations(), relative_residual: after, method };
+        let wish = (self.callback)(&progress);
+        let is_stuck = !is_better && self.strategy.method == method;
+        self.end().or(match wish {
+            ControlFlow::Break(()) => Some(Status::Cancelled),
+            _ => is_stuck.then_some(if is_singular { Status::Breakdown } else { Status::Stagnated }),
+        })
+    }
+
+    /// Why no further cycle is needed or allowed, if that is so.
+    pub fn end(&self) -> Option<Status> {
+        let is_spent = (self.iterations_left == 0).then_some(Status::IterationLimit);
+        if self.residual <= self.target { Some(Status::Converged) } else { is_spent }
+    }
+
+    fn iterations(&self) -> usize {
+        self.stages.iter().map(|stage| stage.iterations).sum()
+    }
+
+    pub fn report(self, status: Status) -> Report {
+        let (iterations, relative_residual) = (self.iterations(), self.residual / self.b_norm);
+        Report { status, iterations, relative_residual, history: self.history.finish(), stages: self.stages }
+    }
+}
