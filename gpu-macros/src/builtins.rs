@@ -75,6 +75,8 @@ const TABLE: &[(Class, &str, &str, &str)] = &[
     (Class::SliceEffect, "Panics", "swap", "(&mut self, a: usize, b: usize)"),
     (Class::SliceEffect, "Splits", "split_at", "(&self, mid: usize) -> (&[T], &[T])"),
     (Class::SliceEffect, "Splits", "split_at_mut", "(&mut self, mid: usize) -> (&mut [T], &mut [T])"),
+    (Class::SliceEffect, "Splits", "as_chunks", "<const N: usize>(&self) -> (&[[T; N]], &[T])"),
+    (Class::SliceEffect, "Splits", "as_chunks_mut", "<const N: usize>(&mut self) -> (&mut [[T; N]], &mut [T])"),
 
     (Class::Option, "Total", "is_some is_none", "(&self) -> bool"),
     (Class::Option, "Total", "unwrap_or", "(self, default: T) -> T"),
@@ -100,7 +102,7 @@ pub fn is_pure(name: &str, arguments: usize) -> bool {
 
 /// Whether a method with this name is expected to change its receiver.
 pub fn changes_receiver(name: &str, arguments: usize) -> bool {
-    find(name, arguments).is_some_and(|(_, signature)| signature.starts_with("(&mut self"))
+    find(name, arguments).is_some_and(|(_, signature)| signature.contains("(&mut self"))
 }
 
 fn methods(classes: &[Class]) -> impl Iterator<Item = (&'static str, Signature)> {

@@ -26,6 +26,18 @@ template <class T> struct Slice {
         return start[index];
     }
 
+    // An element that is made of narrow parts can be loaded in wide ones, if its slice starts on a multiple of that width.
+    static constexpr usize WIDE = sizeof(T) % 16 == 0 ? 16 : 8;
+    __forceinline__ bool can_load_wide() const { return reinterpret_cast<usize>(start) % WIDE == 0; }
+
+    __forceinline__ T load_wide(usize index) const {
+        struct alignas(WIDE) Part { u32 words[WIDE / 4]; };
+        struct { Part parts[sizeof(T) / WIDE]; } element;
+#pragma unroll
+        for (u32 k = 0; k < sizeof(T) / WIDE; k++) element.parts[k] = reinterpret_cast<Part*>(start + index)[k];
+        return bit_cast<T>(element);
+    }
+
     __forceinline__ Slice range(usize from, usize to, Site site) const {
         if (exits(from > to || to > len)) {
             if (from > len) fail(site, Cause::RangeStart, from, len);

@@ -56,30 +56,33 @@ template <> struct Deal<1> {
     __forceinline__ void next() { position += stride; }
 };
 
-// The same iterations, up to `Slots` at a time. A loop that takes only `full` batches needs no tests between its loads.
+// The same iterations, from 2 to `Slots` at a time, until one or none is left in `deal`. A loop that takes only `full`
+// batches needs no tests between its loads.
 template <int Dimensions, u32 Slots> struct Batches {
     Deal<Dimensions> deal;  // at the first of this batch
     Deal<Dimensions> after;
     Array<usize, Dimensions> positions[Slots];
     u32 len;
 
-    template <class... Arguments> __forceinline__ Batches(Arguments... arguments) : deal(arguments...), after(deal) { next(); }
+    template <class... Arguments> __forceinline__ Batches(Arguments... arguments) : deal(arguments...), after(deal) {}
 
-    __forceinline__ bool more(bool full) const { return full ? len == Slots : len > 0; }
-    __forceinline__ bool loads(bool full, u32 slot) const { return full || slot < len; }
-    // The same, but the optimiser cannot tell, or it would move each load back to its use.
-    __forceinline__ bool runs(bool full, u32 slot) const { return full || slot < opaque(len); }
-    __forceinline__ Array<usize, Dimensions> at(bool, u32 slot) const { return positions[slot]; }
-
-    __forceinline__ void next() {
-        deal = after, len = 0;
+    __forceinline__ bool more(bool full) {
+        after = deal, len = 0;
 #pragma unroll
         for (u32 slot = 0; slot < Slots; slot++) {
+            if (slot == 1 && !after.more()) return false;
             for (int d = 0; d < Dimensions; d++) positions[slot][d] = after[d];
             len += after.more();
             after.next();
         }
+        return !full || len == Slots;
     }
+
+    __forceinline__ bool loads(bool full, u32 slot) const { return full || slot < len; }
+    // The same, but the optimiser cannot tell, or it would move each load back to its use.
+    __forceinline__ bool runs(bool full, u32 slot) const { return full || slot < opaque(len); }
+    __forceinline__ Array<usize, Dimensions> at(bool, u32 slot) const { return positions[slot]; }
+    __forceinline__ void next() { deal = after; }
 };
 
 // After slot 0 come groups of Slots / 2, Slots / 4, .. 1. The bits of the number of later iterations say which groups
@@ -94,12 +97,13 @@ template <u32 Slots> struct Batches<1, Slots> {
 
     __forceinline__ bool more(bool full) {
         if (full) return deal.position + (Slots - 1) * deal.stride < deal.count;
+        if (deal.position + deal.stride >= deal.count) return false;
         u32 room = capped(deal.count - deal.position) - 1;
         later = 0;
 #pragma unroll
         for (u32 group = Slots / 2; group > 0; group /= 2) later += (later + group) * deal.stride <= room ? group : 0;
         if (deal.stride == 1) later = room < Slots ? room : Slots - 1;
-        return deal.more();
+        return true;
     }
 
     __forceinline__ bool loads(bool full, u32 slot) const { return full || slot == 0 || later & group_of(slot); }

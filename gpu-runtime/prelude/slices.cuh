@@ -77,4 +77,14 @@ __forceinline__ usize count_windows(usize len, usize size, Site site) {
     return size > len ? 0 : len - size + 1;
 }
 
+template <class T, usize N> __forceinline__ usize chunk_size(Array<T, N>*) { return N; }
+
+template <class Pair, class T> __forceinline__ Pair as_chunks(Slice<T> slice, Site site) {
+    auto chunks = reinterpret_cast<decltype(Pair()._0.start)>(slice.start);
+    usize size = chunk_size(chunks), count = count_chunks_exact(slice.len, size, site);
+    return {{chunks, count}, {slice.start + count * size, slice.len - count * size}};
+}
+
+template <class Pair, class T> __forceinline__ Pair as_chunks_mut(Slice<T> slice, Site site) { return as_chunks<Pair>(slice, site); }
+
 }  // namespace rs

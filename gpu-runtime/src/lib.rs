@@ -83,7 +83,7 @@ pub mod __private {
     pub use crate::collision::collision;
     pub use crate::cpu::exact::{exact, wide};
     pub use crate::cpu::shared::{Shared, atomically};
-    pub use crate::cpu::{items, reduce, run, run_nested};
+    pub use crate::cpu::{Pace, items, reduce, run, run_nested};
     pub use crate::fault::Printable;
     pub use crate::holes::*;
     pub use crate::launch::{Route, Work, route};

@@ -171,8 +171,8 @@ pub enum Fact {
     Loops(usize),
     /// The callee in this hole may share or keep a mutable reference that it is given.
     Keeps(usize),
-    /// The same, of its receiver.
-    KeepsReceiver(usize),
+    /// The same, of this variable, which is its receiver or holds that.
+    KeepsReceiver(usize, usize),
     /// This variable is an array of integers or booleans.
     Integers(usize),
     /// This variable is an array of floats.

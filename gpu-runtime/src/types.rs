@@ -162,6 +162,15 @@ impl Type {
         })
     }
 
+    /// Whether a fixed array is part of the value itself.
+    pub fn holds_array(&self) -> bool {
+        match self {
+            Type::Option(inner) => inner.holds_array(),
+            Type::Record(record) => record.fields.iter().any(|field| field.ty.holds_array()),
+            other => matches!(other, Type::Array(..)),
+        }
+    }
+
     fn has_part(&self, test: &dyn Fn(&Type) -> bool) -> bool {
         match self {
             Type::Array(inner, _) | Type::Option(inner) => inner.has_part(test),

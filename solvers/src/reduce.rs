@@ -65,12 +65,9 @@ pub fn norm<T: Scalar>(x: &[T]) -> f64 {
 /// The same, given the plain sum of the squares. That is nearly always enough.
 #[gpu]
 pub(crate) fn norm_from_squares<T: Scalar>(x: &[T], squares: f64) -> f64 {
-    if squares > 1e-280 && squares.is_finite() { squares.sqrt() } else { rescaled_norm(x, squares) }
-}
-
-#[gpu]
-#[cold]
-fn rescaled_norm<T: Scalar>(x: &[T], squares: f64) -> f64 {
+    if squares > 1e-280 && squares.is_finite() {
+        return squares.sqrt();
+    }
     // Powers of two, which bring any value that went out of range well within it.
     let scale = if squares < 1.0 { 2.0_f64.powi(600) } else { 0.5_f64.powi(600) };
     sum_of_squares(x, scale).sqrt() / scale

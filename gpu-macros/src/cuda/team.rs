@@ -228,11 +228,11 @@ impl Emitter<'_> {
             sharing.if_integers.then(|| quote!(Fact::Integers(#variable),)),
         );
         let (Sharing { if_kept_by, if_received_by, is_written_whole, .. }, line) = (sharing, statement.line);
-        let (reads, value) = (Reads::of(&value), optional(value.as_ref().map(|value| self.value(value))));
+        let (reads, value) = (Reads::of_handed(&value), optional(value.as_ref().map(|value| self.value(value))));
         code.piece(quote!(P::Read(#reads))).piece(quote!(P::Local(Local {
             line: #line,
             variable: #variable,
-            shared_if: &[#always #integers #(Fact::Keeps(#if_kept_by),)* #(Fact::KeepsReceiver(#if_received_by),)*],
+            shared_if: &[#always #integers #(Fact::Keeps(#if_kept_by),)* #(Fact::KeepsReceiver(#if_received_by, #variable),)*],
             is_written_whole: #is_written_whole,
             value: #value,
         })));

@@ -256,9 +256,13 @@ impl<'a> Cpu<'a> {
             }
             (#(#results,)*)
         });
+        let pace = hidden("pace");
         let grain = if self.cheap.contains(&node) { CHEAP_GRAIN } else { 1 };
         let run = match has_threads {
-            true => quote!(#runtime::run(#count, #grain, #closure, |#left, #right| (#(#combined,)*))),
+            true => quote!({
+                let #pace = { static PACE: #runtime::Pace = #runtime::Pace::new(); &PACE };
+                #runtime::run(#count, #grain, #pace, #closure, |#left, #right| (#(#combined,)*))
+            }),
             false => quote!(#runtime::run_nested(#count, #closure)),
         };
         quote!({

@@ -8,17 +8,15 @@ pub mod exact;
 pub mod items;
 pub mod reduce;
 pub mod shared;
+mod threads;
 
+use std::cell::UnsafeCell;
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
-use crate::backend::{Backend, Choice, Target};
+pub use self::threads::Pace;
 
 /// The most pieces that a loop is cut into.
-const MOST_CHUNKS: usize = 512;
-
-/// Less work than this is done sooner than other threads would wake.
-const WORTH_THREADS: Duration = Duration::from_micros(25);
+const MOST_CHUNKS: usize = 256;
 
 /// Runs `count` iterations in chunks of at least `grain`, and combines the chunks' results.
 ///
@@ -28,6 +26,7 @@ const WORTH_THREADS: Duration = Duration::from_micros(25);
 pub fn run<A: Send>(
     count: usize,
     grain: usize,
+    pace: &Pace,
     body: impl Fn(Range<usize>) -> A + Sync,
     combine: impl Fn(A, A) -> A + Sync,
 ) -> A {
@@ -35,41 +34,21 @@ pub fn run<A: Send>(
     if chunks < 2 {
         return body(0..count);
     }
-    let start = |chunk: usize| (count as u128 * chunk as u128 / chunks as u128) as usize;
-    run_chunks(chunks, &|chunk| body(start(chunk)..start(chunk + 1)), &combine)
+    let start = |chunk: usize| count / chunks * chunk + chunk.min(count % chunks);
+    let results: Vec<_> = (0..chunks).map(|_| Slot(UnsafeCell::new(None))).collect();
+    threads::for_each(chunks, pace, &|chunk| {
+        let (slot, result) = (&results[chunk], body(start(chunk)..start(chunk + 1)));
+        // SAFETY: each chunk is run once, and nothing reads the slots until all are done.
+        unsafe { *slot.0.get() = Some(result) };
+    });
+    results.into_iter().filter_map(|slot| slot.0.into_inner()).reduce(combine).expect("there are chunks")
 }
 
-fn run_chunks<A: Send>(chunks: usize, body: &(dyn Fn(usize) -> A + Sync), combine: &(dyn Fn(A, A) -> A + Sync)) -> A {
-    // Timing the first chunk delays the others, which matters only if there are few.
-    if chunks < 2 * rayon::current_num_threads() {
-        let split = Split { body, combine, threads: true };
-        let (head, rest) = rayon::join(|| split.fold(0..1), || split.fold(1..chunks));
-        return combine(head, rest);
-    }
-    let start = Instant::now();
-    let head = body(0);
-    let threads = start.elapsed() * chunks as u32 > WORTH_THREADS;
-    combine(head, Split { body, combine, threads }.fold(1..chunks))
-}
+/// Takes a result from whichever thread runs its chunk.
+struct Slot<A>(UnsafeCell<Option<A>>);
 
-struct Split<'a, A> {
-    body: &'a (dyn Fn(usize) -> A + Sync),
-    combine: &'a (dyn Fn(A, A) -> A + Sync),
-    threads: bool,
-}
-
-impl<A: Send> Split<'_, A> {
-    fn fold(&self, chunks: Range<usize>) -> A {
-        if chunks.len() == 1 {
-            let _choice = Choice::new(Target::Backend(Backend::Cpu));
-            return (self.body)(chunks.start);
-        }
-        let middle = chunks.start.midpoint(chunks.end);
-        let (left, right) = (|| self.fold(chunks.start..middle), || self.fold(middle..chunks.end));
-        let (left, right) = if self.threads { rayon::join(left, right) } else { (left(), right()) };
-        (self.combine)(left, right)
-    }
-}
+// SAFETY: `run` lets only one thread use each.
+unsafe impl<A: Send> Sync for Slot<A> {}
 
 /// Runs a loop that is nested in another. Its body has the same bounds, since on the GPU it is parallel too.
 #[inline(always)]

@@ -57,6 +57,9 @@ impl Function<'_> {
             let checks = if is_checked { Some(self.for_one_slot(batch, stage.lets, stage.checks)?) } else { None };
             stages.push((checks, self.for_one_slot(batch, stage.lets, stage.loads)?));
         }
+        let wide: Vec<_> = loads.iter().filter(|load| self.is_wide(load.array, &load.slice)).collect();
+        let aligned: String =
+            wide.iter().map(|load| format!("{}.can_load_wide() && ", self.slice_text(&load.slice))).collect();
         let is_checked = stages.iter().any(|(checks, _)| checks.is_some());
 
         let (cursor, at) = (self.cursor(batch, &format!("Batches<{}, {len}> Batch", batch.counts.len())), batch.at);
@@ -67,7 +70,7 @@ impl Function<'_> {
         if is_long {
             self.line("#pragma unroll\nfor (int Full = 1; Full >= 0; Full--) {");
         }
-        self.line(format_args!("#pragma unroll 1\nfor (; Batch.more({full}); Batch.next()) {{"));
+        self.line(format_args!("#pragma unroll 1\nfor (; {aligned}Batch.more({full}); Batch.next()) {{"));
         self.declare_arrays(&loads, len);
         if is_checked {
             self.line("bool InBounds = true;");
@@ -90,13 +93,11 @@ impl Function<'_> {
         self.code(batch.counters);
         self.code(batch.body);
         self.line(if is_long { "}\n}" } else { "}" });
-        if is_checked {
-            self.open_arrays.truncate(outer);
-            self.line("// An index is out of bounds. Running the iterations one by one finds the first panic.");
-            self.line(format_args!("#pragma unroll 1\nfor (auto {at} = Batch.deal; {at}.more(); {at}.next()) {{"));
-            self.code(batch.counters);
-            self.code(batch.body);
-        }
+        self.open_arrays.truncate(outer);
+        self.line("// A last iteration, or those that could not be loaded early, such as one that panics.");
+        self.line(format_args!("#pragma unroll 1\nfor (auto {at} = Batch.deal; {at}.more(); {at}.next()) {{"));
+        self.code(batch.counters);
+        self.code(batch.body);
         self.line("}");
         Some(())
     }
@@ -181,6 +182,18 @@ impl Function<'_> {
         self.element_type(&slice).leaf().scalar().is_some_and(|scalar| scalar.kind != Kind::Float)
     }
 
+    fn slice_text(&mut self, slice: &Expr) -> String {
+        self.value(slice).dereferenced().within(Binding::Postfix)
+    }
+
+    /// Whether a batch loads these elements in wider parts than their alignment promises to allow.
+    fn is_wide(&mut self, array: usize, slice: &Expr) -> bool {
+        let (element, is_in_batch) =
+            (self.type_of(array), self.open_arrays.iter().any(|open| (open.variable, open.slot) == (array, "Slot")));
+        let widest = 1 << element.size().trailing_zeros().min(4);
+        is_in_batch && widest >= 8 && widest > element.align() && self.value(slice).dereferenced().ty.is_slice()
+    }
+
     fn size_of_callee(&mut self, hole: usize) -> usize {
         match self.builtin_kind(hole) {
             Some(_) => LARGEST_SIZE,
@@ -196,8 +209,9 @@ impl Function<'_> {
 
     pub fn load_early(&mut self, array: usize, slice: &Expr, index: &Expr) {
         if let Some(copy) = self.early_copy(array) {
-            let (slice, index) = (self.value(slice).dereferenced().within(Binding::Postfix), self.value(index).text);
-            self.line(format_args!("{copy} = {slice}[{index}];"));
+            let (is_wide, slice, index) = (self.is_wide(array, slice), self.slice_text(slice), self.value(index).text);
+            let selection = if is_wide { format!(".load_wide({index})") } else { format!("[{index}]") };
+            self.line(format_args!("{copy} = {slice}{selection};"));
         }
     }
 

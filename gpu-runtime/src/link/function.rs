@@ -171,8 +171,11 @@ impl<'a> Function<'a> {
             Fact::Always => true,
             Fact::Loops(hole) => self.linker.reaches(self.callee(hole), |template| template.has_loops, 0),
             Fact::Keeps(hole) => self.keeps_references(hole),
-            Fact::KeepsReceiver(hole) => {
-                self.receiver_type(hole).is_none_or(|ty| ty.can_store()) && self.keeps_references(hole)
+            Fact::KeepsReceiver(hole, variable) => {
+                // A built-in method can borrow nothing of a variable but an array in it.
+                let borrows =
+                    self.receiver_type(hole).map_or(self.type_of(variable).holds_array(), |ty| ty.can_store());
+                borrows && self.keeps_references(hole)
             }
             Fact::Floats(variable) => self.holds_floats(variable),
             Fact::Integers(variable) => !self.holds_floats(variable),

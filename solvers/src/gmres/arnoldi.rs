@@ -16,6 +16,10 @@ pub(super) const PRODUCT: usize = 1;
 /// How many vectors are read side by side, to share the loads of the two that they are multiplied with.
 const BAND: usize = 4;
 
+/// How many neighbouring elements are updated together, by one wide load or one SIMD instruction. The last group of a
+/// vector may reach into the gap after it, which nothing else reads.
+const GROUP: usize = 4;
+
 /// The distance between vectors of `n` elements. Each starts on a cache line, and neighbours do not compete for one.
 #[gpu]
 pub(super) fn stride(n: usize) -> usize {
@@ -124,33 +128,42 @@ pub(super) fn orthogonalise<T: Scalar>(
     draft: Draft<T>,
     gain: f64,
 ) {
-    let (known, stride) = (dots.len() - 2, stride(n));
-    let (basis, rest) = vectors.split_at_mut(known * stride);
+    let (known, stride) = (dots.len() - 2, stride(n) / GROUP);
+    let (basis, rest) = vectors.as_chunks_mut::<GROUP>().0.split_at_mut(known * stride);
     let (this, product) = rest.split_at_mut(stride);
     let (normalise, shrink) = (T::from_real(1.0 / draft.length), T::from_real(1.0 / draft.length * (1.0 / gain)));
     // Backwards, because the ends of the vectors are still in the cache.
     #[parallel]
-    for i in (0..n).rev() {
+    for i in (0..n.div_ceil(GROUP)).rev() {
         let (mut u, mut w) = (this[i], product[i]);
         for k in 0..known {
             let q = basis[k * stride + i];
-            u -= dots[k][DRAFT] * q;
-            w -= dots[k][PRODUCT] * q;
+            for e in 0..GROUP {
+                u[e] -= dots[k][DRAFT] * q[e];
+                w[e] -= dots[k][PRODUCT] * q[e];
+            }
         }
-        let finished = u * normalise;
-        (this[i], product[i]) = (finished, (w - draft.along * finished) * shrink);
+        for e in 0..GROUP {
+            u[e] *= normalise;
+            w[e] = (w[e] - draft.along * u[e]) * shrink;
+        }
+        (this[i], product[i]) = (u, w);
     }
 }
 
-/// Sets `sum` to the combination of `vectors` with these `weights`.
+/// Sets the last of `vectors` to the combination of the others with these `weights`.
 #[gpu]
-pub(super) fn combine<T: Scalar>(vectors: &[T], weights: &[T], sum: &mut [T]) {
-    let (count, stride) = (weights.len(), stride(sum.len()));
+pub(super) fn combine<T: Scalar>(vectors: &mut [T], n: usize, weights: &[T]) {
+    let (count, stride) = (weights.len(), stride(n) / GROUP);
+    let (basis, sum) = vectors.as_chunks_mut::<GROUP>().0.split_at_mut(count * stride);
     #[parallel]
-    for i in 0..sum.len() {
-        let mut combination = T::ZERO;
+    for i in 0..n.div_ceil(GROUP) {
+        let mut combination = [T::ZERO; GROUP];
         for k in 0..count {
-            combination += weights[k] * vectors[k * stride + i];
+            let q = basis[k * stride + i];
+            for e in 0..GROUP {
+                combination[e] += weights[k] * q[e];
+            }
         }
         sum[i] = combination;
     }

@@ -60,7 +60,7 @@ pub(super) fn run_cycle<T: Scalar, U: Scalar>(
         let (known, rest) = vectors.split_at_mut((j + 1) * stride);
         let product = &mut rest[..n];
         if j < plan.steps {
-            inner.apply(precondition(inner, m, terms, &known[j * stride..][..n], product, scratch), product);
+            precondition(inner, m, terms, &known[j * stride..][..n], true, product, scratch);
         }
         if j == 0 {
             // Drafts are divided by this, so that their squares neither overflow nor underflow.
@@ -104,15 +104,29 @@ pub(super) fn run_cycle<T: Scalar, U: Scalar>(
         }
         weights[row] = weight;
     }
-    let (used, unused) = basis[..].split_at_mut(count * stride);
-    let (combination, spare) = unused.split_at_mut(stride);
-    combine(used, &weights[..count], &mut combination[..n]);
-    let correction = precondition(inner, m, terms, &combination[..n], &mut spare[..n], scratch);
+    let (used, spare) = basis[..].split_at_mut((count + 1) * stride);
+    combine(used, n, &weights[..count]);
+    let correction = precondition(inner, m, terms, &used[count * stride..][..n], false, &mut spare[..n], scratch);
     #[parallel]
     for i in 0..n {
         trial[i] = x[i] + T::from_real(plan.residual) * converted::<U, T>(correction[i]);
     }
     Outcome { fit, residual: compute_residual(a, b, trial, r) }
+}
+
+/// Copies a caller's vectors, and sets `r` to the residual. Returns the norms of the three.
+#[gpu]
+pub(super) fn load<T: Scalar>(
+    a: &impl Operator<T>,
+    rhs: &[T],
+    guess: &[T],
+    b: &mut [T],
+    x: &mut [T],
+    r: &mut [T],
+) -> [f64; 3] {
+    b.copy_from_slice(rhs);
+    x.copy_from_slice(guess);
+    [norm(b), norm(x), compute_residual(a, b, x, r)]
 }
 
 /// Sets `r` to `b − A x`, and returns its norm.

@@ -34,14 +34,14 @@ use std::ops::ControlFlow;
 
 use gpu_runtime::{Backend, Input, Output, current_backend};
 
-use self::cycle::compute_residual;
+use self::cycle::load;
 use self::history::History;
 pub use self::options::{Options, Precision, Preconditioner};
 pub use self::report::{Error, Inverse, Method, Progress, Report, Stage, Status};
-use self::run::{Run, Spaces};
+use self::run::Run;
 use self::strategy::{Problem, Strategy};
-use self::workspace::Vectors;
-use crate::reduce::norm;
+use self::workspace::{Spaces, Vectors};
+
 use crate::scalar::convert;
 use crate::{Jacobi, Operator, Scalar};
 
@@ -72,8 +72,7 @@ pub struct Solver<'a, T: Scalar = f64> {
 impl<'a, T: Scalar> Solver<'a, T> {
     /// It takes no memory until it is used.
     pub fn new(options: Options) -> Solver<'a, T> {
-        let (callback, spaces) = (Box::new(|_: &_| ControlFlow::Continue(())), Spaces { full: None, single: None });
-        Solver { options, callback, vectors: None, spaces }
+        Solver { options, callback: Box::new(|_| ControlFlow::Continue(())), vectors: None, spaces: Spaces::EMPTY }
     }
 
     /// Has `callback` called after each cycle. It cancels the solve by returning `Break`.
@@ -123,7 +122,7 @@ impl<'a, T: Scalar> Solver<'a, T> {
     ) -> Result<Report, Error> {
         check_length("the preconditioner", m.size(), a.size())?;
         self.drive(a, b, x, Inverse::Given, |run, spaces| {
-            Ok(run.in_full_precision(a, m, spaces)?.expect("a given preconditioner is never replaced"))
+            Ok(run.cycles(a, a, m, spaces.full())?.expect("a given preconditioner is never replaced"))
         })
     }
 
@@ -140,12 +139,11 @@ impl<'a, T: Scalar> Solver<'a, T> {
         check_length("`x`", x.element_count(), rows)?;
         options.check()?;
         let vectors = Vectors::reuse(&mut self.vectors, rows)?;
-        convert::<T, T>(b, &mut vectors.b);
-        convert::<T, T>(x, &mut vectors.x);
+        let [b_norm, x_norm, residual] = load(a, b, x, &mut vectors.b, &mut vectors.x, &mut vectors.r);
         let finite = |norm: f64, name| if norm.is_finite() { Ok(norm) } else { Err(Error::NotFinite(name)) };
-        let b_norm = finite(norm(&vectors.b), "the right-hand side")?;
-        let residual = compute_residual(a, &vectors.b, &vectors.x, &mut vectors.r);
-        let residual = finite(residual + 0.0 * norm(&vectors.x), "the matrix or the initial guess")?;
+        let b_norm = finite(b_norm, "the right-hand side")?;
+        finite(x_norm, "the initial guess")?;
+        let residual = finite(residual, "the matrix, or its product with the initial guess,")?;
         if b_norm == 0.0 {
             convert::<T, T>(&vectors.b, x);
             let (status, history, stages) = (Status::Converged, vec![0.0], Vec::new());

@@ -8,11 +8,11 @@ use super::cycle::{Outcome, Plan, compute_residual, run_cycle};
 use super::givens::Growth;
 use super::history::History;
 use super::strategy::{Cycle, Strategy};
-use super::workspace::{Krylov, Vectors};
+use super::workspace::{Krylov, Spaces, Vectors};
 use super::{Callback, Error, Inverse, Progress, Report, Stage, Status};
 use crate::preconditioners::polynomial;
 use crate::scalar::convert;
-use crate::{Ilu, Jacobi, Operator, Scalar};
+use crate::{Csr, Ilu, Jacobi, Operator, Scalar};
 
 /// A cycle that is in less than the system's precision can be trusted to reduce the residual by this many roundings.
 const ROUNDINGS: f64 = 16.0;
@@ -33,12 +33,6 @@ pub(super) struct Run<'a, 'callback, T> {
     pub iterations_left: usize,
 }
 
-/// A Krylov space for each precision. Only one is kept at a time.
-pub(super) struct Spaces<T: Scalar> {
-    pub full: Option<Krylov<T>>,
-    pub single: Option<Krylov<T::Single>>,
-}
-
 impl<T: Scalar> Run<'_, '_, T> {
     /// Makes each preconditioner that the strategy asks for, and runs cycles with it.
     pub fn with_own_preconditioners(
@@ -53,13 +47,13 @@ impl<T: Scalar> Run<'_, '_, T> {
             let diagonal = jacobi.as_ref().filter(|_| inverse == Inverse::Jacobi).unwrap_or(&absent);
             let end = match (a.as_csr(), inverse) {
                 (Some(csr), _) if self.strategy.is_rounding() => {
-                    spaces.full = None;
-                    let mut values = Array::try_zeros(csr.nonzeros())?;
+                    let (space, mut values) = (spaces.single(), Array::try_zeros(csr.nonzeros())?);
                     convert(csr.values(), &mut values);
-                    self.cycles(a, &csr.with_values(&values), &diagonal.rounded(), &mut spaces.single)?
+                    self.cycles_on_rows(csr, &values, &diagonal.rounded(), space)?
                 }
-                (Some(csr), Inverse::Ilu(fill)) => self.in_full_precision(a, &Ilu::new(csr, fill), spaces)?,
-                _ => self.in_full_precision(a, diagonal, spaces)?,
+                (Some(csr), Inverse::Ilu(fill)) => self.cycles(csr, csr, &Ilu::new(csr, fill), spaces.full())?,
+                (Some(csr), _) => self.cycles_on_rows(csr, csr.values(), diagonal, spaces.full())?,
+                (None, _) => self.cycles(a, a, diagonal, spaces.full())?,
             };
             if let Some(status) = end {
                 return Ok(status);
@@ -67,18 +61,19 @@ impl<T: Scalar> Run<'_, '_, T> {
         }
     }
 
-    pub fn in_full_precision(
+    fn cycles_on_rows<U: Scalar>(
         &mut self,
-        a: &impl Operator<T>,
-        m: &impl Operator<T>,
-        spaces: &mut Spaces<T>,
+        a: &Csr<T>,
+        values: &Array<U>,
+        m: &Jacobi<U>,
+        space: &mut Option<Krylov<U>>,
     ) -> Result<Option<Status>, Error> {
-        spaces.single = None;
-        self.cycles(a, a, m, &mut spaces.full)
+        let rows = a.with_values(values);
+        if rows.has_long_rows() { self.cycles(a, &rows, m, space) } else { self.cycles(a, &rows.short, m, space) }
     }
 
     /// Runs cycles until the solve ends, or the strategy asks for another `inner` or `m`.
-    fn cycles<U: Scalar>(
+    pub fn cycles<U: Scalar>(
         &mut self,
         a: &impl Operator<T>,
         inner: &impl Operator<U>,
@@ -99,7 +94,9 @@ impl<T: Scalar> Run<'_, '_, T> {
             if wanted.terms > 0 && fitted != Some(wanted) {
                 let parts = krylov.long.parts();
                 let (mut terms, mut product) = (krylov.terms.view_mut(..wanted.terms), parts.basis.view_mut(..n));
-                self.strategy.limit_terms(polynomial::fit(inner, m, &mut terms, &mut product, parts.scratch));
+                let found =
+                    polynomial::fit(inner, m, &self.vectors.r, self.residual, &mut terms, &mut product, parts.scratch);
+                self.strategy.limit_terms(found);
                 fitted = Some(self.strategy.method);
             }
 

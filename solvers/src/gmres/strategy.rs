@@ -20,8 +20,9 @@ const LARGEST_FACTORS: usize = 1 << 28;
 /// Fewer rows than this fit in the cache either way, so single precision gains nothing.
 const ROWS_FOR_SINGLE: usize = 1 << 15;
 
-/// With no more cycles to go than these, a change that is cheap does not pay, or one that needs memory or the host.
+/// With no more cycles to go than this, no change pays.
 const NEARLY_THERE: f64 = 4.0;
+/// With no more than this, more of the same does not: terms, fill or length.
 const IN_SIGHT: f64 = 20.0;
 
 /// A cycle that gains less than this has all but stalled.
@@ -127,7 +128,7 @@ impl Strategy {
     fn escalate(&mut self, has_stalled: bool, cycles_left: f64, products_left: f64) {
         let Method { restart, terms, .. } = self.method;
         let may_factor = self.may_switch && self.fill().is_none() && self.problem.nonzeros.is_some();
-        if self.may_add_terms && terms < MOST_TERMS && (terms == 0 || !has_stalled) {
+        if self.may_add_terms && terms < MOST_TERMS && (terms == 0 || cycles_left > IN_SIGHT && !has_stalled) {
             self.method.terms = FEWEST_TERMS.max(2 * terms);
         } else if may_factor && products_left + self.products as f64 / 2.0 > self.cost_of_factoring() {
             self.method.is_single &= !self.is_rounding();

@@ -116,3 +116,23 @@ impl<T: Scalar> Krylov<T> {
         Ok(slot.insert(krylov))
     }
 }
+
+/// A Krylov space for each precision. Asking for one frees the other.
+pub(super) struct Spaces<T: Scalar> {
+    full: Option<Krylov<T>>,
+    single: Option<Krylov<T::Single>>,
+}
+
+impl<T: Scalar> Spaces<T> {
+    pub const EMPTY: Spaces<T> = Spaces { full: None, single: None };
+
+    pub fn full(&mut self) -> &mut Option<Krylov<T>> {
+        self.single = None;
+        &mut self.full
+    }
+
+    pub fn single(&mut self) -> &mut Option<Krylov<T::Single>> {
+        self.full = None;
+        &mut self.single
+    }
+}

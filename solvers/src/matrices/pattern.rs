@@ -56,7 +56,7 @@ impl Pattern {
 impl Pattern {
     pub fn with_values<'a, T: Scalar>(&'a self, values: &'a Array<T>) -> Rows<'a, T> {
         let Pattern { row_starts, columns, long_rows, cut_rows, pieces } = self;
-        Rows { row_starts, columns, long_rows, cut_rows, pieces, values }
+        Rows { short: ShortRows { row_starts, columns, values }, long_rows, cut_rows, pieces }
     }
 }
 
@@ -64,16 +64,24 @@ impl Pattern {
 #[gpu]
 #[derive(Clone, Copy)]
 pub(crate) struct Rows<'a, T> {
-    row_starts: &'a Array<u32>,
-    columns: &'a Array<u32>,
+    /// The whole matrix, unless it [has long rows](Self::has_long_rows). A kernel that needs no more is faster.
+    pub short: ShortRows<'a, T>,
     long_rows: &'a Array<u32>,
     cut_rows: &'a Array<[u32; 3]>,
     pieces: &'a Array<[u32; 2]>,
+}
+
+/// Its product leaves out the long rows.
+#[gpu]
+#[derive(Clone, Copy)]
+pub(crate) struct ShortRows<'a, T> {
+    row_starts: &'a Array<u32>,
+    columns: &'a Array<u32>,
     values: &'a Array<T>,
 }
 
 #[gpu]
-impl<T: Scalar> Operator<T> for Rows<'_, T> {
+impl<T: Scalar> Operator<T> for ShortRows<'_, T> {
     fn size(&self) -> usize {
         self.row_starts.len() - 1
     }
@@ -91,7 +99,18 @@ impl<T: Scalar> Operator<T> for Rows<'_, T> {
                 y[row] = sum;
             }
         }
-        if !self.long_rows.is_empty() || !self.cut_rows.is_empty() {
+    }
+}
+
+#[gpu]
+impl<T: Scalar> Operator<T> for Rows<'_, T> {
+    fn size(&self) -> usize {
+        self.short.size()
+    }
+
+    fn apply(&self, x: &[T], y: &mut [T]) {
+        self.short.apply(x, y);
+        if self.has_long_rows() {
             self.apply_long_rows(x, y);
         }
     }
@@ -99,10 +118,14 @@ impl<T: Scalar> Operator<T> for Rows<'_, T> {
 
 #[gpu]
 impl<T: Scalar> Rows<'_, T> {
+    pub fn has_long_rows(&self) -> bool {
+        !self.long_rows.is_empty() || !self.cut_rows.is_empty()
+    }
+
     /// A kernel has several products in it, and each would otherwise have a copy of this.
     #[inline(never)]
     fn apply_long_rows(self, x: &[T], y: &mut [T]) {
-        let (row_starts, columns, values) = (&self.row_starts[..], &self.columns[..], &self.values[..]);
+        let ShortRows { row_starts, columns, values } = self.short;
         // No row is listed twice.
         #[parallel(unsafe(independent))]
         for k in 0..self.long_rows.len() {

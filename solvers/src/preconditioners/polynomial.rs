@@ -1,53 +1,42 @@
 //! A polynomial p that is close to the inverse of B = A M, where M is another preconditioner or none.
 //!
 //! It is a fixed number of steps of the iteration `d ← α (v − B z) + β d`, `z ← z + d`, from `z = 0`. Each step's α and β
-//! are those that leave the least residual for one random `v`. That needs no eigenvalues and no entries of A. For a
+//! are those that leave the least residual for one sample `v`, which is mostly noise. That needs no eigenvalues and no entries of A. For a
 //! Hermitian B it gives the best polynomial of its degree, that of MINRES. It saves time because a step costs one
 //! product with A, where an iteration of GMRES also reads the whole basis twice.
 
 use gpu_runtime::gpu;
 
+use crate::scalar::converted;
 use crate::{Operator, Scalar};
 
 /// How many vectors of scratch [`fit`] and [`precondition`] need.
 pub const SCRATCH_VECTORS: usize = 3;
 
+/// How much of the solver's residual is in the sample, relative to the noise. It stresses the part that converges slowly,
+/// which saves about a fifth of the iterations on grids. Much more would let the polynomial grow large elsewhere.
+const RESIDUAL_SHARE: f64 = 0.3;
+
 /// The α and β of a step.
 pub type Term<T> = [T; 2];
 
-/// Returns `M p(A M) v`. A preconditioner of size 0, or a polynomial with no terms, is left out. Overwrites `product`.
+/// Returns `M p(A M) v`, and if `multiply` is set leaves A times that in `product`, which is overwritten either way. A
+/// preconditioner of size 0, or a polynomial with no terms, is left out.
+///
+/// A and M are each applied in one place, since a kernel has a copy of an operator for every place.
 #[gpu]
 pub fn precondition<'a, T: Scalar>(
     a: &impl Operator<T>,
     m: &impl Operator<T>,
     terms: &[Term<T>],
     v: &'a [T],
+    multiply: bool,
     product: &mut [T],
     scratch: &'a mut [T],
 ) -> &'a [T] {
-    if terms.is_empty() && m.size() == 0 {
-        return v;
-    }
-    evaluate(a, m, terms, v, product, scratch);
-    &scratch[..v.len()]
-}
-
-/// Leaves `M p(A M) v` at the start of `scratch`. A cycle needs this twice, and one copy compiles faster.
-#[gpu]
-#[inline(never)]
-fn evaluate<T: Scalar>(
-    a: &impl Operator<T>,
-    m: &impl Operator<T>,
-    terms: &[Term<T>],
-    v: &[T],
-    product: &mut [T],
-    scratch: &mut [T],
-) {
     let n = v.len();
-    let (result, rest) = scratch.split_at_mut(scratch.len() / SCRATCH_VECTORS);
-    let (spare, d) = rest.split_at_mut(result.len());
-    // With M, the result is M z.
-    let (z, scaled) = if m.size() == 0 { (result, spare) } else { (spare, result) };
+    let (spare, rest) = scratch.split_at_mut(scratch.len() / SCRATCH_VECTORS);
+    let (z, d) = rest.split_at_mut(spare.len());
     if !terms.is_empty() {
         let alpha = terms[0][0];
         #[parallel]
@@ -56,15 +45,28 @@ fn evaluate<T: Scalar>(
             (d[i], z[i]) = (step, step);
         }
     }
-    for &[alpha, beta] in terms.iter().skip(1) {
-        a.apply(apply_if_present(m, &z[..n], &mut scaled[..n]), product);
+    let mut done = 1;
+    loop {
+        let direction = apply_if_present(m, if terms.is_empty() { v } else { &z[..n] }, &mut spare[..n]);
+        if done < terms.len() || multiply {
+            a.apply(direction, product);
+        }
+        if done >= terms.len() {
+            break;
+        }
+        let [alpha, beta] = terms[done];
         #[parallel]
         for i in 0..n {
             let (step, so_far) = (alpha * (v[i] - product[i]) + beta * d[i], z[i]);
             (d[i], z[i]) = (step, so_far + step);
         }
+        done += 1;
     }
-    apply_if_present(m, if terms.is_empty() { v } else { &z[..n] }, &mut scaled[..n]);
+    match (m.size(), terms.len()) {
+        (0, 0) => v,
+        (0, _) => &z[..n],
+        _ => &spare[..n],
+    }
 }
 
 #[gpu]
@@ -78,9 +80,11 @@ fn apply_if_present<'a, T: Scalar>(m: &impl Operator<T>, x: &'a [T], y: &'a mut 
 
 /// Fills `terms` for as long as steps help, and returns how many that is. Overwrites `product`.
 #[gpu]
-pub fn fit<T: Scalar>(
+pub fn fit<S: Scalar, T: Scalar>(
     a: &impl Operator<T>,
     m: &impl Operator<T>,
+    residual: &[S],
+    residual_norm: f64,
     terms: &mut [Term<T>],
     product: &mut [T],
     scratch: &mut [T],
@@ -89,9 +93,11 @@ pub fn fit<T: Scalar>(
     let (spare, rest) = scratch.split_at_mut(scratch.len() / SCRATCH_VECTORS);
     // The residual, and what the last step took from it, which is B d.
     let (r, taken) = rest.split_at_mut(spare.len());
+    let weight = T::from_real(RESIDUAL_SHARE * (n as f64 / 3.0).sqrt());
     #[parallel]
     for i in 0..n {
-        (r[i], taken[i]) = (T::from_real(noise(i)), T::ZERO);
+        let slow_part: T = converted(residual[i].over(residual_norm));
+        (r[i], taken[i]) = (T::from_real(noise(i)) + weight * slow_part, T::ZERO);
     }
     for k in 0..terms.len() {
         a.apply(apply_if_present(m, &r[..n], &mut spare[..n]), product);
