@@ -7,7 +7,16 @@ namespace rs {
 // The share of a thread that runs a whole loop.
 constexpr Share ALONE{0, 1};
 
+// The product of some counts, or `MANY` if that is less.
 __forceinline__ u32 capped(usize count) { return count < MANY ? count : MANY; }
+template <class... Others> __forceinline__ u32 capped(usize count, usize next, Others... others) {
+    return capped(usize(capped(count)) * capped(next), others...);
+}
+
+// Whether a member is dealt any iteration. If not, it can skip the tests that come before them.
+template <class Sharing, class... Counts> __forceinline__ bool is_dealt_any(Sharing sharing, Counts... counts) {
+    return sharing.of(capped(counts...)).rank < capped(counts...);
+}
 
 // One member's iterations of a nest of loops, which are dealt out in turn with the last dimension fastest.
 template <int Dimensions> struct Deal {
@@ -16,9 +25,7 @@ template <int Dimensions> struct Deal {
 
     // Splits the first position and the stride into digits once, so that stepping needs no division.
     template <class Sharing, class... Counts> __forceinline__ Deal(Sharing sharing, Counts... counts) : count{counts...} {
-        u32 total = 1;
-        for (usize each : count) total = capped(usize(total) * capped(each));
-        Share share = sharing.of(total);
+        Share share = sharing.of(capped(counts...));
         u32 rank = share.rank, members = share.members;
         for (int d = Dimensions - 1; d > 0; d--) {
             u32 radix = count[d] >> 32 || count[d] == 0 ? ~0u : u32(count[d]);

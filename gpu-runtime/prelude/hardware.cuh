@@ -21,21 +21,6 @@ __forceinline__ u64 opaque(u64 value) {
     return value;
 }
 
-// These are read anew each time. Otherwise all that is computed from them is moved out of loops, and fills the registers.
-#define GPU_LOOPS_SPECIAL(name, special, most)                          \
-    __forceinline__ u32 name() {                                        \
-        u32 value;                                                      \
-        asm volatile("mov.u32 %0, %%" special ";" : "=r"(value));       \
-        __builtin_assume(value <= most);                                \
-        return value;                                                   \
-    }
-
-GPU_LOOPS_SPECIAL(thread_index, "tid.x", GPU_LOOPS_THREADS - 1)
-GPU_LOOPS_SPECIAL(block_index, "ctaid.x", GPU_LOOPS_BLOCKS - 1)
-GPU_LOOPS_SPECIAL(block_count, "nctaid.x", GPU_LOOPS_BLOCKS)
-
-#undef GPU_LOOPS_SPECIAL
-
 // Keeps the loads before it from being moved down to their uses, which both compilers do to save registers.
 __forceinline__ void issue_loads() {
     __syncwarp(__activemask());

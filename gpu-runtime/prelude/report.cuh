@@ -56,8 +56,9 @@ template <class... Bits> __noinline__ void record_fault(Site site, Cause cause, 
         state.report->fault = {u32(site), cause, {bits...}};
         __threadfence_system();
         state.report->status = FAULTED;
-        atomicOr(&state.arrivals, ABANDONED);
     }
+    atomicOr(&state.arrivals, ABANDONED);
+    __threadfence();
 }
 
 // A trap would be simpler, but it destroys the context and with it every array. The thread ends here and not in the

@@ -7,8 +7,8 @@ namespace rs {
 
 constexpr u32 LANES = 32, ALL_LANES = ~0u, WARPS = GPU_LOOPS_THREADS / LANES;
 
-__forceinline__ u32 lane_index() { return thread_index() % LANES; }
-__forceinline__ u32 warp_index() { return thread_index() / LANES; }
+__forceinline__ u32 lane_index() { return threadIdx.x % LANES; }
+__forceinline__ u32 warp_index() { return threadIdx.x / LANES; }
 
 // Barriers count who arrives. Whoever is missing has faulted, and then the rest leave too.
 __forceinline__ void sync_block() {
@@ -99,9 +99,9 @@ struct Warp : Team<Warp> {
 
 struct Block : Team<Block> {
     static constexpr u32 THREADS = GPU_LOOPS_THREADS;
-    __forceinline__ bool is_leader() const { return thread_index() == 0; }
+    __forceinline__ bool is_leader() const { return threadIdx.x == 0; }
     __forceinline__ void barrier() { sync_block(); }
-    template <class Member> __forceinline__ Share share() const { return {thread_index() / Member::THREADS, THREADS / Member::THREADS}; }
+    template <class Member> __forceinline__ Share share() const { return {threadIdx.x / Member::THREADS, THREADS / Member::THREADS}; }
 };
 
 // All its blocks are resident at once, or it could not wait for them.
@@ -109,11 +109,11 @@ struct Grid : Team<Grid> {
     u32 parity = 0;  // of the barriers so far; it also picks a reduction's buffer
     bool has_shrunk = false;
 
-    __forceinline__ u32 block() const { return has_shrunk ? 0 : block_index(); }
-    __forceinline__ u32 blocks() const { return has_shrunk ? 1 : block_count(); }
+    __forceinline__ u32 block() const { return has_shrunk ? 0 : blockIdx.x; }
+    __forceinline__ u32 blocks() const { return has_shrunk ? 1 : gridDim.x; }
 
     // The last thread is dealt the least, so its work may be done while the others finish a loop.
-    __forceinline__ bool is_leader() const { return thread_index() == Block::THREADS - 1 && block() == blocks() - 1; }
+    __forceinline__ bool is_leader() const { return threadIdx.x == Block::THREADS - 1 && block() == blocks() - 1; }
 
     template <class Member> __forceinline__ GridShare<Member::THREADS> share() const {
         return {Block().share<Member>(), block(), blocks()};
@@ -122,9 +122,10 @@ struct Grid : Team<Grid> {
     // The arrivals add up to the counter's top bit, which therefore flips when the last one is made.
     __forceinline__ void barrier() {
         parity ^= 1;
-        sync_block();
-        if (blocks() == 1) return;
-        if (thread_index() == 0) {
+        if (blocks() == 1) return sync_block();
+        // This need not count who is missing, since a fault also shows in the counter.
+        __syncthreads();
+        if (threadIdx.x == 0) {
             add_release(&gpu_loops_state.arrivals, block() == 0 ? (1u << 31) - ARRIVAL * (blocks() - 1) : ARRIVAL);
             u32 seen;
             do seen = load_acquire(&gpu_loops_state.arrivals);
@@ -139,7 +140,7 @@ struct Grid : Team<Grid> {
         if (blocks() > 1) {
             sync_block();
             State& state = gpu_loops_state;
-            bool last = thread_index() == 0 && increment_acquire_release(&state.finished) == blocks() - 1;
+            bool last = threadIdx.x == 0 && increment_acquire_release(&state.finished) == blocks() - 1;
             if (last) state.finished = 0, state.arrivals = 0;
             if (!__syncthreads_count(last)) leave();
         }

@@ -75,6 +75,8 @@ pub enum Piece {
     Loop(Loop),
     /// The header of the enclosing [`Loop`]: names a member's position, and gives the trip count of each dimension.
     Deal(&'static str, &'static [Expr]),
+    /// Opens a block for the members that are dealt any of that many iterations.
+    IfDealtAny(&'static [Expr]),
     Reduce(Reduce),
     Batch(Batch),
     /// For this array of the enclosing [`Batch`], tests an index against a slice.
@@ -182,10 +184,9 @@ pub enum Fact {
 pub struct Local {
     pub line: u32,
     pub variable: usize,
-    /// If any holds, the whole team must see one copy.
+    /// If any holds, and it is no reference, the whole team must see one copy.
     pub shared_if: &'static [Fact],
-    /// If not, and it is a reference, only what it refers to is shared.
-    pub is_written_whole: bool,
+    pub shared_even_as_reference_if: &'static [Fact],
     pub value: Option<Expr>,
 }
 

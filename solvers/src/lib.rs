@@ -31,3 +31,8 @@ pub use crate::matrices::{Csr, Dense, MatrixError, Stencil};
 pub use crate::operator::Operator;
 pub use crate::preconditioners::{Ilu, Jacobi, ZeroDiagonal};
 pub use crate::scalar::Scalar;
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/gmres.md")]
+struct Manual;

@@ -59,18 +59,15 @@ pub fn max<T: Number>(x: &[T]) -> T {
 /// The Euclidean norm, even where the squares would overflow or underflow.
 #[gpu]
 pub fn norm<T: Scalar>(x: &[T]) -> f64 {
-    norm_from_squares(x, sum_of_squares(x, 1.0))
-}
-
-/// The same, given the plain sum of the squares. That is nearly always enough.
-#[gpu]
-pub(crate) fn norm_from_squares<T: Scalar>(x: &[T], squares: f64) -> f64 {
-    if squares > 1e-280 && squares.is_finite() {
-        return squares.sqrt();
+    let mut scale = 1.0;
+    loop {
+        let squares = sum_of_squares(x, scale);
+        if squares > 1e-280 && squares.is_finite() || scale != 1.0 {
+            return squares.sqrt() / scale;
+        }
+        // Powers of two, which bring any value that went out of range well within it.
+        scale = if squares < 1.0 { 2.0_f64.powi(600) } else { 0.5_f64.powi(600) };
     }
-    // Powers of two, which bring any value that went out of range well within it.
-    let scale = if squares < 1.0 { 2.0_f64.powi(600) } else { 0.5_f64.powi(600) };
-    sum_of_squares(x, scale).sqrt() / scale
 }
 
 #[gpu]

@@ -17,8 +17,9 @@ pub struct Sharing {
     pub if_kept_by: Vec<HoleId>,
     /// Methods that it is the receiver of.
     pub if_received_by: Vec<HoleId>,
-    /// If not, and it turns out to be a reference, only what that refers to is shared.
-    pub is_written_whole: bool,
+    /// The same two for borrows of the variable itself. If it turns out to be a reference, only these count.
+    pub is_borrowed_whole: bool,
+    pub if_kept_whole_by: Vec<HoleId>,
 }
 
 pub fn shared_candidates(variables: &[Variable], body: &[Stmt], plan: &Plan) -> HashMap<VarId, Sharing> {
@@ -29,8 +30,9 @@ pub fn shared_candidates(variables: &[Variable], body: &[Stmt], plan: &Plan) -> 
             continue;
         }
         let sharing = candidates.entry(write.root).or_default();
-        sharing.is_written_whole |= is_whole && matches!(write.how, How::Borrowed | How::Lent(_));
         match write.how {
+            How::Borrowed if is_whole => sharing.is_borrowed_whole = true,
+            How::Lent(callee) if is_whole => sharing.if_kept_whole_by.push(callee),
             How::Borrowed => sharing.always = true,
             How::Lent(callee) => sharing.if_kept_by.push(callee),
             How::Received(callee) => sharing.if_received_by.push(callee),

@@ -84,12 +84,16 @@ let parts = optional(load.is_used_in_parts.then_some(load.uses.len()));
         Some(code)
     }
 
+    /// Each copy of a loop uses the same one.
     fn array_for(&mut self, load: &Expr) -> VarId {
         let name = match &load.operands[0].kind {
             ir::Kind::Field(name) => name.clone(),
             _ => self.variables[load.root().expect("a load is from a variable")].c_name.clone(),
         };
-        self.new_variable(&format!("{name}_early"))
+        let known = self.early_arrays.get(&std::ptr::from_ref(load)).copied();
+        let array = known.unwrap_or_else(|| self.new_variable(&format!("{name}_early")));
+        self.early_arrays.insert(load, array);
+        array
     }
 
     /// An expression of the runtime's type `Stage`.

@@ -51,6 +51,8 @@ struct Emitter<'a> {
     in_checked_copy: bool,
     /// Elements that may have been loaded early, by the address of their expression, and the arrays that hold them.
     early: HashMap<*const ir::Expr, VarId>,
+    /// The same for every loop so far, by the first use of each load.
+    early_arrays: HashMap<*const ir::Expr, VarId>,
     /// Variables that the linker declares before the statements being emitted.
     declared_outside: HashSet<VarId>,
 }
@@ -111,6 +113,7 @@ pub fn template(
         unchecked,
         in_checked_copy,
         early,
+        early_arrays: HashMap::new(),
         declared_outside,
     };
 

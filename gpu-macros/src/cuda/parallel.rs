@@ -46,7 +46,11 @@ impl<'a> Emitter<'a> {
         }
 
         self.active.push(Active { plans, first_inside: counted.counter, accumulators: accumulators.clone() });
-        let (alone, hoisted) = self.versioned(counted, |this| this.dealt(&nest, &counts, true));
+        let (mut alone, hoisted) = self.versioned(counted, |this| this.dealt(&nest, &counts, true));
+        if hoisted > 0 {
+            let counts = counts.iter().map(|count| self.value(count));
+            alone = Code::default().piece(quote!(P::IfDealtAny(&[#(#counts),*]))).append(alone).line("}").clone();
+        }
         let (owner, nested) = self.owner(counted, body);
         let together = if nested.is_empty() { Code::default() } else { self.dealt(&nest, &counts, false) };
         self.active.pop();
@@ -182,7 +186,7 @@ impl<'a> Emitter<'a> {
         let inside = ir::statements(body);
         let is_array = |variable: VarId| {
             self.variables[variable].form == Form::Array
-                && self.candidates.get(&variable).is_some_and(|sharing| sharing.always)
+                && self.candidates.get(&variable).is_some_and(|sharing| sharing.always || sharing.is_borrowed_whole)
         };
         let is_deep = inside
             .iter()

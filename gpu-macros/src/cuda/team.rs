@@ -227,13 +227,14 @@ impl Emitter<'_> {
             sharing.always.then(|| quote!(Fact::Always,)),
             sharing.if_integers.then(|| quote!(Fact::Integers(#variable),)),
         );
-        let (Sharing { if_kept_by, if_received_by, is_written_whole, .. }, line) = (sharing, statement.line);
+        let borrowed = sharing.is_borrowed_whole.then(|| quote!(Fact::Always,));
+        let (Sharing { if_kept_by, if_received_by, if_kept_whole_by, .. }, line) = (sharing, statement.line);
         let (reads, value) = (Reads::of_handed(&value), optional(value.as_ref().map(|value| self.value(value))));
         code.piece(quote!(P::Read(#reads))).piece(quote!(P::Local(Local {
             line: #line,
             variable: #variable,
             shared_if: &[#always #integers #(Fact::Keeps(#if_kept_by),)* #(Fact::KeepsReceiver(#if_received_by, #variable),)*],
-            is_written_whole: #is_written_whole,
+            shared_even_as_reference_if: &[#borrowed #(Fact::Keeps(#if_kept_whole_by)),*],
             value: #value,
         })));
         code

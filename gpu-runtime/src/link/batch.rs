@@ -165,9 +165,10 @@ impl Function<'_> {
     }
 
     fn cursor(&mut self, batch: &Batch, declarator: &str) -> String {
-        let counts: Vec<_> = batch.counts.iter().map(|count| self.value(count).text).collect();
-        let share = if batch.is_dealt { self.share() } else { "rs::ALONE".to_owned() };
-        format!("rs::{declarator}({share}, {})", counts.join(", "))
+        match batch.is_dealt {
+            true => format!("rs::{declarator}({})", self.dealing(batch.counts)),
+            false => format!("rs::{declarator}(rs::ALONE, {})", self.value(&batch.counts[0]).text),
+        }
     }
 
     fn declare_arrays(&mut self, loads: &[&EarlyLoad], len: usize) {

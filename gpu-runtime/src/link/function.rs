@@ -231,6 +231,7 @@ impl<'a> Function<'a> {
             Piece::Serial(serial) => self.serial(serial),
             Piece::Loop(parallel) => self.parallel_loop(parallel),
             Piece::Deal(name, counts) => self.deal(name, counts),
+            Piece::IfDealtAny(counts) => self.if_dealt_any(counts),
             Piece::Reduce(reduce) => self.reduce(reduce),
             Piece::Batch(batch) => self.batch(batch),
             Piece::CheckEarly(array, slice, index) => self.check_early(*array, slice, index),

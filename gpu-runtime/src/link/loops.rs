@@ -56,16 +56,21 @@ impl Function<'_> {
         self.settled(reach, |this| this.text += &body);
     }
 
-    /// This member's share of the enclosing loop.
-    pub fn share(&self) -> String {
+    /// The arguments by which the prelude deals out the enclosing loop.
+    pub fn dealing(&mut self, counts: &[Expr]) -> String {
         let [.., team, member] = self.teams[..] else { unreachable!("a deal is inside its loop") };
-        format!("{}.share<rs::{member:?}>()", team.name())
+        let counts: String = counts.iter().map(|count| format!(", {}", self.value(count).text)).collect();
+        format!("{}.share<rs::{member:?}>(){counts}", team.name())
     }
 
     pub fn deal(&mut self, at: &str, counts: &[Expr]) {
-        let counts: Vec<_> = counts.iter().map(|count| self.value(count).text).collect();
-        let start = format!("rs::Deal<{}> {at}({}, {})", counts.len(), self.share(), counts.join(", "));
+        let start = format!("rs::Deal<{}> {at}({})", counts.len(), self.dealing(counts));
         self.line(format_args!("for ({start}; {at}.more(); {at}.next()) {{"));
+    }
+
+    pub fn if_dealt_any(&mut self, counts: &[Expr]) {
+        let dealing = self.dealing(counts);
+        self.line(format_args!("if (rs::is_dealt_any({dealing})) {{"));
     }
 
     pub fn reduce(&mut self, reduce: &Reduce) {

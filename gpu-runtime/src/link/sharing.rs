@@ -39,7 +39,9 @@ impl Function<'_> {
         let (variable, team) = (local.variable, self.team());
         let value = local.value.as_ref().map(|value| self.first_value(variable, value).text);
         let Some(ty) = self.types[variable].clone() else { return };
-        let home = match self.any_holds(local.shared_if) && (local.is_written_whole || ty.target().is_none()) {
+        let is_shared = self.any_holds(local.shared_even_as_reference_if)
+            || ty.target().is_none() && self.any_holds(local.shared_if);
+        let home = match is_shared {
             false if ty.size() <= LARGEST_PRIVATE || ty.reaches_memory() => {
                 return self.declare(variable, local.value.as_ref());
             }

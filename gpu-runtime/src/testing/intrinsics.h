@@ -31,7 +31,9 @@ static struct { u32 x; } threadIdx, blockIdx, gridDim;
 u32 __syncthreads_count(bool predicate);
 u32 __ballot_sync(u32 lanes, bool predicate);
 u32 __shfl_sync(u32 lanes, u32 value, u32 from_lane);
+inline void __syncthreads() { __syncthreads_count(true); }
 inline void __syncwarp() { __ballot_sync(~0u, true); }
+inline void __threadfence() {}
 inline void __threadfence_system() {}
 
 inline f32 __fdividef(f32 x, f32 y) { return x / y; }
@@ -83,10 +85,7 @@ namespace rs {
 
 [[noreturn]] void leave();
 template <class T> T opaque(T value) { return value; }
-inline u32 thread_index() { return threadIdx.x; }
 inline void issue_loads() {}
-inline u32 block_index() { return blockIdx.x; }
-inline u32 block_count() { return gridDim.x; }
 u32 load_acquire(u32* counter);
 void* shared_memory();
 inline void add_release(u32* counter, u32 amount) { atomicAdd(counter, amount); }

@@ -92,3 +92,25 @@ fn each_mutable_argument_has_an_origin_of_its_own() {
         assert!(source.contains(expected), "{expected} is not in\n{source}");
     }
 }
+
+#[gpu]
+fn back_and_forth(both: &mut [u32]) {
+    let (mut from, mut to) = both.split_at_mut(both.len() / 2);
+    for _ in 0..3 {
+        #[parallel]
+        for i in 0..to.len() {
+            to[i] += from[from.len() - 1 - i];
+        }
+        std::mem::swap(&mut from, &mut to);
+    }
+}
+
+#[test]
+fn local_slices_that_are_swapped_stay_in_registers() {
+    assert!(!portable_cuda_source(|| back_and_forth(&mut [])).contains("scratch"));
+    matches_serial(|| {
+        let mut both = noise(3000);
+        back_and_forth(&mut both);
+        both
+    });
+}

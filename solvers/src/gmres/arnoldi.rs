@@ -39,7 +39,7 @@ pub(super) fn partial_count(n: usize, count: usize) -> usize {
 }
 
 /// Sets `totals` to the dot products of as many `vectors` with the last two of them: the draft, and its product.
-#[gpu]
+#[gpu(fast_math)]
 pub(super) fn project<T: Scalar>(
     vectors: &[T],
     n: usize,
@@ -98,7 +98,7 @@ pub(super) struct Draft<T: Scalar> {
 }
 
 /// `dots` are the totals of [`project`].
-#[gpu]
+#[gpu(fast_math)]
 pub(super) fn measure<T: Scalar>(dots: &[Coordinates<T>]) -> Draft<T> {
     let known = dots.len() - 2;
     let ([draft_squares, with_product], [_, product_squares]) = (dots[known], dots[known + 1]);
@@ -120,7 +120,7 @@ pub(super) fn measure<T: Scalar>(dots: &[Coordinates<T>]) -> Draft<T> {
 
 /// Makes the draft, which is the last but one of `vectors`, a vector of the basis. Makes its product, which is the last,
 /// the next draft, divided by `gain` and by this one's length.
-#[gpu]
+#[gpu(fast_math)]
 pub(super) fn orthogonalise<T: Scalar>(
     vectors: &mut [T],
     n: usize,
@@ -152,7 +152,7 @@ pub(super) fn orthogonalise<T: Scalar>(
 }
 
 /// Sets the last of `vectors` to the combination of the others with these `weights`.
-#[gpu]
+#[gpu(fast_math)]
 pub(super) fn combine<T: Scalar>(vectors: &mut [T], n: usize, weights: &[T]) {
     let (count, stride) = (weights.len(), stride(n) / GROUP);
     let (basis, sum) = vectors.as_chunks_mut::<GROUP>().0.split_at_mut(count * stride);

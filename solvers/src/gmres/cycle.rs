@@ -8,7 +8,7 @@ use super::arnoldi::{Coordinates, DRAFT, Draft, combine, measure, orthogonalise,
 use super::givens::{Column, Fit, Growth, add_column, best_combination};
 use super::workspace::{BasisParts, FitParts, VectorParts};
 use crate::preconditioners::polynomial::{Term, precondition};
-use crate::reduce::{norm, norm_from_squares};
+use crate::reduce::norm;
 use crate::scalar::converted;
 use crate::{Operator, Scalar};
 
@@ -133,12 +133,9 @@ pub(super) fn load<T: Scalar>(
 #[gpu]
 pub(super) fn compute_residual<T: Scalar>(a: &impl Operator<T>, b: &[T], x: &[T], r: &mut [T]) -> f64 {
     a.apply(x, r);
-    let mut squares = 0.0;
     #[parallel]
     for i in 0..r.len() {
-        let difference = b[i] - r[i];
-        r[i] = difference;
-        squares += difference.modulus_squared();
+        r[i] = b[i] - r[i];
     }
-    norm_from_squares(r, squares)
+    norm(r)
 }

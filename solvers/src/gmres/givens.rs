@@ -65,7 +65,7 @@ pub(super) struct Column<'a, T: Scalar> {
 }
 
 /// Rotates a new column, and puts it in `triangle`, which has a row for each pivot. Records the residual in `estimates`.
-#[gpu]
+#[gpu(fast_math)]
 pub(super) fn add_column<T: Scalar>(
     fit: Fit,
     Column { draft, first, second, scale, below }: Column<'_, T>,
@@ -108,7 +108,7 @@ pub(super) fn add_column<T: Scalar>(
 }
 
 /// Sets `y` to the best combination of as many drafts, by back substitution.
-#[gpu]
+#[gpu(fast_math)]
 pub(super) fn best_combination<T: Scalar>(pivots: &[Pivot<T>], triangle: &[T], y: &mut [T]) {
     for row in (0..y.len()).rev() {
         let (Pivot { rhs, inverse_diagonal, .. }, entries) = (pivots[row], &triangle[row * pivots.len()..]);

@@ -68,8 +68,11 @@ impl<T: Scalar> Run<'_, '_, T> {
         m: &Jacobi<U>,
         space: &mut Option<Krylov<U>>,
     ) -> Result<Option<Status>, Error> {
-        let rows = a.with_values(values);
-        if rows.has_long_rows() { self.cycles(a, &rows, m, space) } else { self.cycles(a, &rows.short, m, space) }
+        let (outer, inner) = (a.with_values(a.values()), a.with_values(values));
+        match inner.has_long_rows() {
+            true => self.cycles(&outer, &inner, m, space),
+            false => self.cycles(&outer.short, &inner.short, m, space),
+        }
     }
 
     /// Runs cycles until the solve ends, or the strategy asks for another `inner` or `m`.

@@ -129,7 +129,7 @@ impl Strategy {
         let Method { restart, terms, .. } = self.method;
         let may_factor = self.may_switch && self.fill().is_none() && self.problem.nonzeros.is_some();
         if self.may_add_terms && terms < MOST_TERMS && (terms == 0 || cycles_left > IN_SIGHT && !has_stalled) {
-            self.method.terms = FEWEST_TERMS.max(2 * terms);
+            self.method.terms = if cycles_left > IN_SIGHT { 2 * terms.max(FEWEST_TERMS) } else { FEWEST_TERMS };
         } else if may_factor && products_left + self.products as f64 / 2.0 > self.cost_of_factoring() {
             self.method.is_single &= !self.is_rounding();
             (self.method.inverse, self.method.terms, self.may_add_terms) = (Strategy::first_ilu(), 0, false);

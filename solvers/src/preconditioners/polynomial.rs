@@ -36,13 +36,13 @@ pub fn precondition<'a, T: Scalar>(
 ) -> &'a [T] {
     let n = v.len();
     let (spare, rest) = scratch.split_at_mut(scratch.len() / SCRATCH_VECTORS);
-    let (z, d) = rest.split_at_mut(spare.len());
+    // d is their difference, which saves storing it.
+    let (mut z, mut last_z) = rest.split_at_mut(spare.len());
     if !terms.is_empty() {
         let alpha = terms[0][0];
         #[parallel]
         for i in 0..n {
-            let step = alpha * v[i];
-            (d[i], z[i]) = (step, step);
+            (z[i], last_z[i]) = (alpha * v[i], T::ZERO);
         }
     }
     let mut done = 1;
@@ -57,15 +57,17 @@ pub fn precondition<'a, T: Scalar>(
         let [alpha, beta] = terms[done];
         #[parallel]
         for i in 0..n {
-            let (step, so_far) = (alpha * (v[i] - product[i]) + beta * d[i], z[i]);
-            (d[i], z[i]) = (step, so_far + step);
+            last_z[i] = z[i] + (alpha * (v[i] - product[i]) + beta * (z[i] - last_z[i]));
         }
+        std::mem::swap(&mut z, &mut last_z);
         done += 1;
     }
-    match (m.size(), terms.len()) {
-        (0, 0) => v,
-        (0, _) => &z[..n],
-        _ => &spare[..n],
+    if m.size() > 0 {
+        &spare[..n]
+    } else if terms.is_empty() {
+        v
+    } else {
+        &z[..n]
     }
 }
 
