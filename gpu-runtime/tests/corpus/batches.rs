@@ -1,7 +1,7 @@
 //! Loops whose loads are made ahead of their iterations, and loops where that would be wrong.
 
 use gpu_runtime::testing::{matches_serial, on_each_backend, panic_message, portable_cuda_source};
-use gpu_runtime::{Array, gpu};
+use gpu_runtime::{Array, Number, gpu};
 
 use crate::noise;
 
@@ -171,5 +171,37 @@ fn no_load_passes_a_store_to_its_element() {
         let (mut x, mut links, table) = (noise::<u64>(40), Array::from(noise::<u64>(40)), noise::<u64>(50));
         let total = recurrences(&mut x, &mut Chain { links: &mut links, step: 0 }, &mut 0, &table);
         (total, x, links.to_vec(), least_by_reference(&noise::<u64>(70)[1..], &mut [0]))
+    });
+}
+
+/// Cuts `x` into fours from `skipped` on, adds up the rising ones, and reverses each.
+#[gpu]
+fn fours<T: Number>(x: &mut [T], skipped: usize) -> (T, usize) {
+    let (whole, rest) = x[skipped..].as_chunks::<4>();
+    let (mut total, left_over) = (T::ZERO, rest.len());
+    #[parallel]
+    for k in 0..whole.len() {
+        let [a, b, c, d] = whole[k];
+        if a < b && c < d {
+            total += a + d;
+        }
+    }
+    #[parallel]
+    for four in x[skipped..].as_chunks_mut::<4>().0 {
+        *four = [four[3], four[2], four[1], four[0]];
+    }
+    (total, left_over)
+}
+
+#[test]
+fn chunks_are_loaded_whole_at_any_alignment() {
+    matches_serial(|| {
+        let cases = [9, 1539].into_iter().flat_map(|len| (0..5).map(move |skipped| (len, skipped)));
+        let results = cases.map(|(len, skipped)| {
+            let (mut words, mut singles, mut doubles) = (noise::<u32>(len), noise::<f32>(len), noise::<f64>(len));
+            let totals = (fours(&mut words, skipped), fours(&mut singles, skipped), fours(&mut doubles, skipped));
+            (totals, words, singles, doubles)
+        });
+        results.collect::<Vec<_>>()
     });
 }

@@ -78,6 +78,7 @@ fn polar_forms_and_a_reduction() {
 }
 
 #[gpu]
+#[expect(clippy::assign_op_pattern)]
 fn sums<T: RealOrComplex>(x: &[T], start: T) -> (T, T, [T; 3]) {
     let (mut total, mut rest) = (start, start);
     let mut by_position = [start; 3];
