@@ -87,7 +87,7 @@ fn it_says_what_it_chose_and_draws_how_that_went() {
     let report = json(&gpu_solve(folder.path(), "gmres --problem poisson2d:100 --json"));
     let degrees: Vec<_> =
         report["stages"].as_array().unwrap().iter().map(|stage| &stage["polynomial_degree"]).collect();
-    assert_eq!(degrees, [&Value::Null, &15.into()], "{report}");
+    assert_eq!(degrees, [&Value::Null, &7.into()], "{report}");
 
     fs::rename(folder.path().join("t.mtx"), folder.path().join("<a&b>.mtx")).unwrap();
     let output = gpu_solve(folder.path(), "gmres <a&b>.mtx --precond ilu --plot history.svg");

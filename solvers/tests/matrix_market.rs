@@ -32,6 +32,19 @@ const CLEAN: &str = "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1
 fn untidy_files_read_as_the_clean_one() {
     let untidy = b"\xef\xbb\xbf\r\n %MATRIXMARKET Matrix  Coordinate REAL General\r\n% caf\xe9\r\n\r\n2\t2 4\r\n+1 1.0 .15D+01 % first\r\n\r\n2 2 1\r\n2 1 -2e1\r\n% more\r\n2 2 2.";
     assert_eq!([dense(CLEAN), dense(untidy)], [[1.5, 0.0, -20.0, 3.0]; 2]);
+    assert_eq!(
+        dense("%%MatrixMarket vector array real general\n3\n1.0-100\n-.5+101\n1.0e-100"),
+        [1e-100, -5e100, 1e-100]
+    );
+}
+
+#[test]
+fn duplicates_may_not_sum_to_infinity() {
+    let text = "%%MatrixMarket matrix coordinate real general\n1 1 2\n1 1 1e308\n1 1 1e308";
+    let matrix = || parse(text).unwrap().into_real().unwrap();
+    for error in [matrix().into_csr().unwrap_err(), matrix().into_vector(1).unwrap_err()] {
+        assert_eq!(error.to_string(), "a.mtx: entries at one position in row 1 have a sum that is not finite");
+    }
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Chooses the method of each cycle, from how the last one went. It looks at no clock, so a solve repeats exactly.
 //!
 //! The cheapest method comes first. While the end is not in sight, the next is tried: a polynomial of rising degree, which
-//! needs no set-up on the host; then ILU with rising fill; then longer cycles; and last, long cycles with no preconditioner.
+//! needs no set-up on the host; then ILU with rising fill; then longer cycles. Factors that are no help give way to the
+//! polynomial again, and that to long cycles with no preconditioner.
 
 use super::{Inverse, Method, Options, Precision, Preconditioner};
 
@@ -13,9 +14,13 @@ const LARGEST_BASIS: usize = 1 << 29;
 const FEWEST_TERMS: usize = 8;
 pub(super) const MOST_TERMS: usize = 32;
 
-const FILLS: [usize; 3] = [3, 10, 30];
-/// Fill grows no further than lets the factors have this many entries.
-const LARGEST_FACTORS: usize = 1 << 28;
+/// Each fill, with the most entries that its factors may be allowed. An entry takes longer to find as the fill grows.
+const FILLS: [(usize, usize); 6] =
+    [(3, usize::MAX), (10, 1 << 28), (30, 1 << 28), (100, 1 << 26), (300, 1 << 25), (1000, 1 << 25)];
+/// Beyond this, factors are nearly complete, and cost more than a fair trial of the last ones.
+const MODEST_FILL: usize = 30;
+/// The restart length of such a trial.
+const FAIR_RESTART: usize = 120;
 
 /// Fewer rows than this fit in the cache either way, so single precision gains nothing.
 const ROWS_FOR_SINGLE: usize = 1 << 15;
@@ -54,6 +59,8 @@ pub(super) struct Strategy {
     may_add_terms: bool,
     /// Whether it may change from one kind of preconditioner to another.
     may_switch: bool,
+    /// What to go back to from ILU, unless it has been gone back to.
+    before_ilu: Option<Inverse>,
     /// With the matrix, so far.
     products: usize,
 }
@@ -79,13 +86,14 @@ impl Strategy {
             longest_restart: options.restart.unwrap_or(affordable).min(most),
             may_add_terms: matches!(asked, Preconditioner::Auto | Preconditioner::Polynomial),
             may_switch: asked == Preconditioner::Auto,
+            before_ilu: Some(inverse),
             products: 0,
             problem,
         }
     }
 
     pub fn first_ilu() -> Inverse {
-        Inverse::Ilu(FILLS[0])
+        Inverse::Ilu(FILLS[0].0)
     }
 
     /// Whether the cycles are in less than the system's own precision.
@@ -127,15 +135,19 @@ impl Strategy {
 
     fn escalate(&mut self, has_stalled: bool, cycles_left: f64, products_left: f64) {
         let Method { restart, terms, .. } = self.method;
-        let may_factor = self.may_switch && self.fill().is_none() && self.problem.nonzeros.is_some();
+        let way_back = self.before_ilu.filter(|_| self.may_switch);
+        let may_factor = way_back.is_some() && self.fill().is_none() && self.problem.nonzeros.is_some();
+        let had_fair_trial = self.fill().is_some() && restart >= FAIR_RESTART.min(self.longest_restart);
         if self.may_add_terms && terms < MOST_TERMS && (terms == 0 || cycles_left > IN_SIGHT && !has_stalled) {
             self.method.terms = if cycles_left > IN_SIGHT { 2 * terms.max(FEWEST_TERMS) } else { FEWEST_TERMS };
         } else if may_factor && products_left + self.products as f64 / 2.0 > self.cost_of_factoring() {
             self.method.is_single &= !self.is_rounding();
             (self.method.inverse, self.method.terms, self.may_add_terms) = (Strategy::first_ilu(), 0, false);
         } else if cycles_left <= IN_SIGHT {
-        } else if let Some(fill) = self.more_fill() {
+        } else if let Some(fill) = self.more_fill().filter(|&fill| fill <= MODEST_FILL || had_fair_trial) {
             self.method.inverse = Inverse::Ilu(fill);
+        } else if let Some(inverse) = way_back.filter(|_| had_fair_trial && has_stalled) {
+            (self.method.inverse, self.method.terms, self.before_ilu) = (inverse, MOST_TERMS, None);
         } else if restart < self.longest_restart {
             self.method.restart = self.longest_restart.min(2 * restart);
         } else if self.may_switch && has_stalled {
@@ -150,7 +162,7 @@ impl Strategy {
 
     fn more_fill(&self) -> Option<usize> {
         let (fill, nonzeros) = (self.fill()?, self.problem.nonzeros?);
-        FILLS.into_iter().find(|&more| more > fill && more * nonzeros <= LARGEST_FACTORS)
+        FILLS.into_iter().find_map(|(more, most)| (more > fill && more * nonzeros <= most).then_some(more))
     }
 
     /// Roughly, in products with the matrix. It is one core's work, and the larger the matrix the less ILU achieves.

@@ -131,7 +131,14 @@ impl Fields<'_> {
 }
 
 fn number(field: &str) -> Option<f64> {
-    field.replace(['d', 'D'], "e").replace('\u{2212}', "-").parse().ok()
+    let mut text = field.replace(['d', 'D'], "e").replace('\u{2212}', "-");
+    // Fortran leaves out the letter to make room for an exponent of three digits.
+    if let [.., b'0'..=b'9', b'+' | b'-', _, _, _] = text.as_bytes()
+        && text.contains('.')
+    {
+        text.insert(text.len() - 4, 'e');
+    }
+    text.parse().ok()
 }
 
 /// The start of a field, safe to print.

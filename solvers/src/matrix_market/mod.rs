@@ -120,7 +120,7 @@ impl<T: Scalar> Matrix<T> {
     /// As the matrix of a system. Entries at one position are summed.
     ///
     /// # Errors
-    /// If it is not square, or has over 2^20 rows and fewer entries than rows.
+    /// If it is not square, has over 2^20 rows and fewer entries than rows, or a sum overflows.
     pub fn into_csr(self) -> Result<Csr<T>, Error> {
         let (rows, columns, count) = (self.rows, self.columns, self.entries.len());
         if rows != columns {
@@ -130,24 +130,38 @@ impl<T: Scalar> Matrix<T> {
                 self.wrong_size(format!("the matrix has {rows} rows but only {count} entries, so it is singular"))
             );
         }
-        Csr::from_entries(rows, &self.entries).map_err(|cause| self.wrong_size(cause))
+        let matrix = Csr::from_entries(rows, &self.entries).map_err(|cause| self.wrong_size(cause))?;
+        self.check_sums((0..rows).position(|row| !matrix.row(row).1.iter().all(is_finite)))?;
+        Ok(matrix)
     }
 
     /// As a vector of `len` elements. Entries at one position are summed.
     ///
     /// # Errors
-    /// If it is not one column or one row of that length.
+    /// If it is not one column or one row of that length, or a sum overflows.
     pub fn into_vector(self, len: usize) -> Result<Vec<T>, Error> {
         let (rows, columns) = (self.rows, self.columns);
         if ![(len, 1), (1, len)].contains(&(rows, columns)) {
             return Err(self.wrong_size(format!("the vector is {rows} by {columns}, and must be {len} by 1")));
         }
         let mut vector = vec![T::ZERO; len];
-        self.entries.into_iter().for_each(|(row, column, value)| vector[(row + column) as usize] += value);
+        self.entries.iter().for_each(|&(row, column, value)| vector[(row + column) as usize] += value);
+        self.check_sums(vector.iter().position(|value| !is_finite(value)))?;
         Ok(vector)
+    }
+
+    fn check_sums(&self, overflowing_row: Option<usize>) -> Result<(), Error> {
+        overflowing_row.map_or(Ok(()), |row| {
+            let cause = format!("entries at one position in row {} have a sum that is not finite", row + 1);
+            Err(Error { path: self.path.clone(), line: None, cause })
+        })
     }
 
     fn wrong_size(&self, cause: impl ToString) -> Error {
         Error { path: self.path.clone(), line: Some(self.size_line), cause: cause.to_string() }
     }
+}
+
+fn is_finite<T: Scalar>(value: &T) -> bool {
+    *value * T::ZERO == T::ZERO
 }

@@ -5,7 +5,7 @@ use gpu_solvers::gmres::{Inverse, Options, Precision, Preconditioner, Report, St
 use gpu_solvers::{Csr, Dense, Stencil};
 
 use crate::preconditioners::shuffled_and_badly_scaled;
-use crate::{from_zero, on_cpu_and_gpu, product, relative_residual};
+use crate::{from_zero, on_cpu_and_gpu, product, random, relative_residual};
 
 fn precisions(report: &Report) -> Vec<bool> {
     let mut are_single: Vec<_> = report.stages.iter().map(|stage| stage.method.is_single).collect();
@@ -87,4 +87,29 @@ fn the_limit_of_rounding_is_not_met_with_ilu() {
         assert!(report.status == Status::Stagnated && report.relative_residual < 1e-13, "{:?}", report.stages);
         assert!(report.stages.iter().all(|stage| stage.method.inverse == Inverse::None), "{:?}", report.stages);
     });
+}
+
+/// The band has pivots of zero, and the full column must not stand in for them, since every row would fill in.
+#[test]
+fn a_full_row_and_column_do_not_spoil_ilu() {
+    for seed in 0..4 {
+        let (n, mut next) = (1500, random(seed));
+        let band = (1..n).flat_map(|k| [(k, k - 1, -1.0), (k, k, 1.0), (k, k + 1, -1.0)]);
+        let border = (1..n).flat_map(|k| [(0, k, 4.0 * next() - 2.0), (k, 0, 4.0 * next() - 2.0)]);
+        let entries: Vec<_> = band.filter(|&(_, column, _)| (1..n).contains(&column)).chain(border).collect();
+        let a = Csr::from_entries(n as usize, &entries).unwrap();
+        let options = Options { preconditioner: Preconditioner::Ilu, max_iterations: 30, ..Options::default() };
+        assert_eq!(from_zero(&a, &product(&a, &[1.0; 1500]), &options).0.status, Status::Converged);
+    }
+}
+
+#[test]
+fn every_fill_is_tried_and_then_given_up() {
+    // No x solves this, so nothing helps.
+    let a = Csr::from_entries(40, &(1..40).flat_map(|k| [(k, k, 1.0), (k, k - 1, -1.0)]).collect::<Vec<_>>()).unwrap();
+    let (report, _) = from_zero(&a, &[1.0; 40], &Options::default());
+    let mut inverses: Vec<_> = report.stages.iter().map(|stage| stage.method.inverse).collect();
+    inverses.dedup();
+    let ladder = [3, 10, 30, 100, 300, 1000].map(Inverse::Ilu);
+    assert_eq!(inverses, [&[Inverse::None][..], &ladder, &[Inverse::None]].concat());
 }

@@ -133,7 +133,9 @@ fn the_poisson_problem_on_a_line() {
         let (iterations, error) = solve_problem(&dense, &Options::plain(100));
         assert!(iterations <= 100);
         assert_close(&[error], &[1.739e-4], 1e-3);
-        assert_close(&[solve_problem(&problems::poisson1d(1024).unwrap(), &Options::default()).1], &[1.689e-6], 1e-3);
+        // A residual of 1e-8 leaves room for an error of 2e-8, which would show in the third digit.
+        let options = Options { rtol: 1e-10, ..Options::default() };
+        assert_close(&[solve_problem(&problems::poisson1d(1024).unwrap(), &options).1], &[1.689e-6], 1e-3);
     });
 }
 

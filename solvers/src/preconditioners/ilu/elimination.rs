@@ -85,6 +85,8 @@ pub(super) fn eliminate<T: Scalar>(a: &Csr<T>, matching: &Matching, order: &[u32
     factors.pivot_columns.iter().zip(0..).for_each(|(&column, step)| step_of[column as usize] = step);
     let scale = |logarithm: f64| logarithm.clamp(-700.0, 700.0).exp();
     let column_scales: Vec<_> = matching.column_scales.iter().copied().map(scale).collect();
+    let mut column_lens = vec![0.0; n];
+    (0..n).flat_map(|row| a.row(row).0).for_each(|&column| column_lens[column as usize] += 1.0);
     let negligible = 0.1 / (fill as f64).powi(4).min(1e12);
 
     let mut row = Row { values: vec![None; n], steps: BinaryHeap::new(), later_columns: Vec::new() };
@@ -110,9 +112,14 @@ pub(super) fn eliminate<T: Scalar>(a: &Csr<T>, matching: &Matching, order: &[u32
         }
 
         let size_in = |column: u32| row.values[column as usize].map_or(0.0, |value| size(column, value));
-        let largest = row.later_columns.iter().copied().max_by(|&a, &b| size_in(a).total_cmp(&size_in(b)));
-        let pivot_column =
-            largest.filter(|&column| size_in(column) > PIVOT_ADVANTAGE * size_in(expected)).unwrap_or(expected);
+        let least = row.later_columns.iter().map(|&column| size_in(column)).fold(0.0, f64::max) / PIVOT_ADVANTAGE;
+        // Every row with an entry in the pivot's column fills in, so a short column is worth a smaller pivot.
+        let merit = |column: u32| size_in(column) / (1.0 + column_lens[column as usize]);
+        let large_enough = row.later_columns.iter().copied().filter(|&column| size_in(column) >= least);
+        let pivot_column = match size_in(expected) < least {
+            true => large_enough.max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(expected),
+            false => expected,
+        };
         factors.pivot_columns.swap(step, step_of[pivot_column as usize] as usize);
         step_of.swap(expected as usize, pivot_column as usize);
         let pivot = row.take(pivot_column);

@@ -6,6 +6,9 @@ use plotters::prelude::*;
 /// More points than this in one line would not be seen.
 const MOST_POINTS: usize = 2000;
 
+/// A legend with more methods than this would hide the lines, so the briefest go unnamed.
+const MOST_NAMES: usize = 6;
+
 /// The text of an SVG file, with a colour for each method.
 pub fn convergence(name: &str, report: &Report, rtol: f64) -> anyhow::Result<String> {
     // A residual of zero has no place on a logarithmic scale.
@@ -40,10 +43,12 @@ pub fn convergence(name: &str, report: &Report, rtol: f64) -> anyhow::Result<Str
     for (index, stage) in report.stages.iter().enumerate() {
         let (end, style) = (start + stage.iterations, Palette99::pick(index).stroke_width(2));
         let shown = (start..end).step_by(1 + stage.iterations / MOST_POINTS).chain([end]);
-        chart
-            .draw_series(LineSeries::new(shown.map(|iteration| (iteration, exponents[iteration])), style))?
-            .label(stage.method.to_string())
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+        let line = chart.draw_series(LineSeries::new(shown.map(|k| (k, exponents[k])), style))?;
+        let longer =
+            report.stages.iter().enumerate().filter(|(k, other)| (other.iterations, *k) > (stage.iterations, index));
+        if longer.count() < MOST_NAMES {
+            line.label(stage.method.to_string()).legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+        }
         start = end;
     }
     if !report.stages.is_empty() {

@@ -21,10 +21,17 @@ pub fn print<A, T: Scalar>(
     common: &Common,
 ) -> anyhow::Result<()> {
     let is_restricted = arguments.restart.is_some() || arguments.precond != PreconditionerName::Auto;
+    let is_b_zero = report.iterations == 0 && problem.rhs.iter().all(|value| value.modulus() == 0.0);
+    let is_preconditioned =
+        report.stages.last().is_some_and(|Stage { method, .. }| method.inverse != Inverse::None || method.terms > 0);
     let (status, advice) = match report.status {
+        Status::Converged if is_b_zero => ("converged", "; b is zero, so x is too: give another with --rhs"),
         Status::Converged => ("converged", ""),
         Status::Cancelled => ("cancelled", ""),
         Status::IterationLimit => ("iteration_limit", "; try a larger --max-iters"),
+        Status::Breakdown if is_preconditioned => {
+            ("breakdown", "; the matrix or its preconditioner is singular, or nearly so: try another --precond")
+        }
         Status::Breakdown => ("breakdown", "; the matrix is singular, or nearly so"),
         _ if is_restricted => ("stagnated", "; try it without --restart and --precond, or with a larger --rtol"),
         _ => ("stagnated", "; the matrix is nearly singular, or rounding does not allow this --rtol"),
