@@ -41,10 +41,16 @@ pub fn all(is_on_gpu: bool) -> Vec<Case> {
         peers: vec![Peer::Jacobi { side }],
         tolerance: 1e-12,
     });
-    let sieves = [(9, 50_847_534), (10, 455_052_511), (12, 37_607_912_018)].map(|(exponent, count)| Case {
-        name: format!("primes to 1e{exponent}"),
-        run: Box::new(move || sieve(10_u64.pow(exponent), count)),
-        peers: vec![Peer::Primes { stop: 10_u64.pow(exponent) }],
+    let from_zero = [(9, 50_847_534), (10, 455_052_511), (12, 37_607_912_018)]
+        .map(|(exponent, count)| (format!("primes to 1e{exponent}"), 0, 10_u64.pow(exponent), count));
+    let high_up = [(15, 289_531_946), (18, 241_272_176)].map(|(exponent, count)| {
+        let start = 10_u64.pow(exponent);
+        (format!("primes from 1e{exponent} to 1e{exponent}+1e10"), start, start + 10_u64.pow(10), count)
+    });
+    let sieves = from_zero.into_iter().chain(high_up).map(|(name, start, stop, count)| Case {
+        name,
+        run: Box::new(move || sieve(start, stop, count)),
+        peers: vec![Peer::Primes { start, stop }],
         tolerance: 0.0,
     });
     sums.into_iter().chain(slice_sums).chain(jacobis).chain(systems::cases(is_on_gpu)).chain(sieves).collect()
@@ -92,8 +98,8 @@ fn jacobi(side: usize) -> Measurement {
     Measurement { seconds: seconds / steps, result: reduce::sum(&u) }
 }
 
-fn sieve(stop: u64, expected: u64) -> Measurement {
-    let (seconds, count) = median(|| primes::count(0..=stop));
+fn sieve(start: u64, stop: u64, expected: u64) -> Measurement {
+    let (seconds, count) = median(|| primes::count(start..=stop));
     assert_eq!(count, expected);
     Measurement { seconds, result: count as f64 }
 }

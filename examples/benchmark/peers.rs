@@ -19,7 +19,7 @@ pub enum Peer {
     SumFromHost { len: usize },
     Jacobi { side: usize },
     Gmres { library: Library, system: System, restart: usize, iterations: usize },
-    Primes { stop: u64 },
+    Primes { start: u64, stop: u64 },
 }
 
 impl Peer {
@@ -52,7 +52,7 @@ impl Peers {
             Peer::Gmres { system, restart, iterations, .. } => {
                 format!("gmres {} {restart} {iterations} {}", peer.name(), system.words())
             }
-            Peer::Primes { stop } => return primesieve(stop),
+            Peer::Primes { start, stop } => return primesieve(start, stop),
         };
         if !self.replies.contains_key(&request) {
             let reply = self.ask_python(&request);
@@ -76,8 +76,11 @@ impl Peers {
 }
 
 /// Its own figure for the time, which leaves out starting the process.
-fn primesieve(stop: u64) -> Option<Measurement> {
-    let output = Command::new("primesieve").args([&stop.to_string(), "--time", "--no-status"]).output().ok()?;
+fn primesieve(start: u64, stop: u64) -> Option<Measurement> {
+    let output = Command::new("primesieve")
+        .args([&start.to_string(), &stop.to_string(), "--time", "--no-status"])
+        .output()
+        .ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
     let field = |name| text.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
     Some(Measurement { seconds: field("Seconds:")?, result: field("Primes:")? })

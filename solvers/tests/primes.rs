@@ -1,19 +1,31 @@
-//! The sieve against known counts, and against trial division.
+//! The sieve against known counts, and against a test of each number.
 
 use std::convert::Infallible;
+use std::iter::successors;
 use std::ops::RangeInclusive;
 
 use gpu_runtime::testing::{gpu_is_usable, on_each_backend};
 use gpu_runtime::{Backend, with_backend};
-use gpu_solvers::primes::{count, count_twins, try_for_each};
+use gpu_solvers::primes::{count, count_in_parts, count_twins, list, try_for_each};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// The numbers that one segment of each class covers.
 const SEGMENT: u64 = 210 * 32 * 56 * 1024;
 
+/// Miller and Rabin's test, with bases that no composite under 2^64 passes.
 fn is_prime(n: u64) -> bool {
-    n >= 2 && (2..=n.isqrt()).all(|divisor| !n.is_multiple_of(divisor))
+    const BASES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
+    if n < 2 || BASES.iter().any(|&base| n.is_multiple_of(base)) {
+        return BASES.contains(&n);
+    }
+    let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(n)) as u64;
+    let twos = (n - 1).trailing_zeros();
+    BASES.iter().all(|&base| {
+        let power =
+            (twos..64).rev().fold(1, |x, bit| times(times(x, x), if (n - 1) >> bit & 1 == 1 { base } else { 1 }));
+        power == 1 || successors(Some(power), |&x| Some(times(x, x))).take(twos as usize).any(|x| x == n - 1)
+    })
 }
 
 #[track_caller]
@@ -23,6 +35,7 @@ fn check(range: RangeInclusive<u64>) {
         listed.push(prime);
         Ok::<(), Infallible>(())
     });
+    assert_eq!(list(range.clone()).to_vec(), expected);
     let twins = expected.windows(2).filter(|pair| pair[1] - pair[0] == 2).count();
     assert_eq!(
         (listed, count(range.clone()), count_twins(range)),
@@ -53,9 +66,9 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn random_ranges(magnitude in 1..34_u32, offset: u64, len in 0..700_u64) {
+    fn random_ranges(magnitude in 1..44_u32, offset: u64, length_bits in 0..15_u32, len: u64) {
         let start = offset % (1 << magnitude);
-        check(start..=start + len);
+        check(start..=start + len % (1 << length_bits));
     }
 }
 
@@ -82,6 +95,13 @@ fn known_counts_of_billions() {
                 [count(trillion..=trillion + billion), count_twins(trillion..=trillion + billion)],
                 [36_190_991, 1_730_012]
             );
+            assert_eq!(count(billion * billion..=billion * (billion + 10)), 241_272_176);
+            assert_eq!(count(u64::MAX - 999_999..=u64::MAX), 22_475);
+            check(u64::MAX - 100_000..=u64::MAX);
+            let parts = count_in_parts(0..=u64::from(u32::MAX) * 100).collect::<Vec<_>>();
+            assert!(parts.len() > 1 && parts[0].count == count(0..=parts[0].last));
+            let listed = list(0..=5 * billion);
+            assert!(listed.len() == 234_954_223 && listed.is_sorted_by(|a, b| a < b));
         });
     }
 }

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use gpu_runtime::{Array, gpu};
 
-use super::segment::SEGMENT_WORDS;
-use super::wheel::{Modulus, inverse};
+use super::wheel::Modulus;
+use super::window::SEGMENT_WORDS;
 
 /// Every prime that the wheel and the patterns deal with.
 pub(super) const PRESIEVED: [u64; 17] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59];
@@ -43,7 +43,8 @@ impl Presieve {
             for bit in primes.iter().flat_map(|&prime| (0..32 * len).step_by(prime as usize)) {
                 words[start + bit / 32] |= 1 << (bit % 32);
             }
-            Pattern { period: Modulus::new(period), word_inverse: inverse(32, period), start: start as u32 }
+            let word_inverse = (0..32).map(|k| k * period + 1).find(|n| n % 32 == 0).expect("the period is odd") / 32;
+            Pattern { period: Modulus::new(period), word_inverse, start: start as u32 }
         });
         Presieve { patterns, words: words.into() }
     }
@@ -52,7 +53,7 @@ impl Presieve {
 #[gpu]
 impl Presieve {
     /// One pattern's words for a segment of a class that starts at `turn`.
-    pub fn segment(&self, pattern: usize, residue: u64, turn: u64) -> &[u32] {
+    pub fn segment(&self, pattern: usize, residue: u32, turn: u64) -> &[u32] {
         let Pattern { period, word_inverse, start } = self.patterns[pattern];
         let word = u64::from(period.phase(residue, turn)) * u64::from(word_inverse) % u64::from(period.value);
         &self.words[start as usize + word as usize..][..SEGMENT_WORDS]

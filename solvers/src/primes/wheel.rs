@@ -21,7 +21,20 @@ pub(super) const RESIDUES: [u8; CLASSES] = {
     residues
 };
 
-/// A prime, or a product of primes, with what it takes to find its multiples without dividing.
+/// What [`CLASS_OF`] has for a number with a factor of the wheel's.
+pub(super) const NO_CLASS: u8 = u8::MAX;
+
+/// The class of each number of a turn, from its first.
+pub(super) const CLASS_OF: [u8; WHEEL as usize] = {
+    let (mut classes, mut class) = ([NO_CLASS; WHEEL as usize], 0);
+    while class < CLASSES {
+        classes[(RESIDUES[class] - RESIDUES[0]) as usize] = class as u8;
+        class += 1;
+    }
+    classes
+};
+
+/// A prime or a product of primes, from 31 to 2^30, with what it takes to find its multiples without dividing.
 #[gpu]
 #[derive(Clone, Copy)]
 pub(super) struct Modulus {
@@ -31,32 +44,36 @@ pub(super) struct Modulus {
     reciprocal: f64,
 }
 
-impl Modulus {
-    pub fn new(value: u32) -> Modulus {
-        Modulus { value, inverse: inverse(WHEEL as u32, value), reciprocal: 1.0 / f64::from(value) }
-    }
-}
-
 #[gpu]
 impl Modulus {
+    pub fn new(value: u32) -> Modulus {
+        // A twelfth power is 1 modulo the wheel, so this `k` makes `k · value + 1` a multiple of it.
+        let residue = u64::from(value) % WHEEL;
+        let fifth_power = residue * residue * residue * residue * residue % WHEEL;
+        let k = WHEEL - fifth_power * fifth_power * residue % WHEEL;
+        Modulus { value, inverse: ((k * u64::from(value) + 1) / WHEEL) as u32, reciprocal: 1.0 / f64::from(value) }
+    }
+
     /// How many turns of a class have passed since the last multiple, at `turn`.
-    pub fn phase(self, residue: u64, turn: u64) -> u32 {
-        let (position, modulus) = ((turn + residue * u64::from(self.inverse)) as i64, i64::from(self.value));
-        let remainder = position - (position as f64 * self.reciprocal) as i64 * modulus;
-        // The quotient is wrong only when it is nearly whole, or the position is past what a double holds.
-        (if remainder >= 0 && remainder < modulus { remainder } else { remainder.rem_euclid(modulus) }) as u32
+    pub fn phase(self, residue: u32, turn: u64) -> u32 {
+        let position = turn + u64::from(residue) * u64::from(self.inverse);
+        // Three roundings move the last position of all by 30, which is less than a modulus: one correction is enough.
+        let quotient = (position as i64 as f64 * self.reciprocal) as i64;
+        let remainder = (position as u32).wrapping_sub((quotient as u32).wrapping_mul(self.value));
+        remainder.min(remainder.wrapping_add(self.value)).min(remainder.wrapping_sub(self.value))
     }
 
     /// How many turns from `turn` the next multiple is.
-    pub fn next_multiple(self, residue: u64, turn: u64) -> u32 {
+    pub fn next_multiple(self, residue: u32, turn: u64) -> u32 {
         let phase = self.phase(residue, turn);
         if phase == 0 { 0 } else { self.value - phase }
     }
 }
 
-/// The inverse of `small` modulo `modulus`, which have no common factor.
-pub(super) fn inverse(small: u32, modulus: u32) -> u32 {
-    // If `k · modulus + 1` is a multiple of `small`, the quotient is the inverse. That `k` is an inverse of the other kind.
-    let k = if small == 1 { 0 } else { small - inverse(modulus % small, small) };
-    ((u64::from(k) * u64::from(modulus) + 1) / u64::from(small)) as u32
+#[gpu]
+pub(super) fn prepare(primes: &[u64], moduli: &mut [Modulus]) {
+    #[parallel]
+    for (modulus, &prime) in moduli.iter_mut().zip(primes) {
+        *modulus = Modulus::new(prime as u32);
+    }
 }

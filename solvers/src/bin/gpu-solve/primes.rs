@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use clap::Args;
 use gpu_runtime::current_backend;
-use gpu_solvers::primes;
+use gpu_solvers::primes::{self, Part};
 use serde_json::json;
 
 use crate::number;
 use crate::run::{Common, time_taken};
+use crate::watch::Watch;
 
 #[derive(Args)]
 #[command(allow_missing_positional = true, allow_negative_numbers = true)]
@@ -42,8 +43,28 @@ pub fn run(&Arguments { start, stop, print, twins }: &Arguments, common: &Common
         return Ok(ExitCode::SUCCESS);
     }
 
-    let count = if twins { primes::count_twins } else { primes::count };
-    let (count, seconds) = common.time(|| Ok(count(start..=stop)))?;
+    let watch = Watch::start()?;
+    let add_up = |parts: &mut dyn Iterator<Item = Part>| {
+        let mut whole = Part { last: start, count: 0 };
+        for Part { last, count } in parts {
+            whole = Part { last, count: whole.count + count };
+            watch.show((last - start) as f64 / (stop - start) as f64, format_args!("{} up to {last}", whole.count));
+            if watch.is_interrupted() {
+                break;
+            }
+        }
+        Ok(whole)
+    };
+    let counted = || match twins {
+        true => add_up(&mut primes::count_twins_in_parts(start..=stop)),
+        false => add_up(&mut primes::count_in_parts(start..=stop)),
+    };
+    let (Part { last, count }, seconds) = common.time_unless(|| watch.is_interrupted(), counted)?;
+    watch.hide();
+    if last < stop {
+        eprintln!("stopped early, with {count} from {start} to {last}");
+        return Ok(ExitCode::FAILURE);
+    }
     common.report(json!({ "count": count }), count, seconds)?;
     if !common.json {
         eprintln!("sieved in {}", time_taken(seconds, backend));

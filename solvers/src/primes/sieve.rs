@@ -1,0 +1,111 @@
+//! The host's part: it finds the primes that sieve a range, and launches its windows.
+
+use std::ops::{Range, RangeInclusive};
+
+use gpu_runtime::{Array, Backend, current_backend, gpu};
+
+use super::presieve::{PRESIEVE, PRESIEVED};
+use super::survivors::Survivors;
+use super::wheel::{self, Modulus, WHEEL};
+use super::window::{SEGMENT_TURNS, Window};
+use super::{large, segment};
+
+/// The most segments of each class in a window that keeps its bits, which then take 121 MB.
+const KEPT_SEGMENTS: usize = 11;
+
+/// A launch is kept short, since a GPU that drives a display ends a long kernel.
+const MOST_SEGMENTS: usize = 704;
+
+/// A prime is large if it is this many times the turns of a segment.
+const LARGE_RATIO: u64 = 4;
+
+pub(super) struct Sieve {
+    low: u64,
+    high: u64,
+    /// The primes up to `own_limit`. They cross out themselves too, so what survives is the rest.
+    pub own: Array<u64>,
+    own_limit: u64,
+    /// Of those that are not presieved.
+    moduli: Array<Modulus>,
+    /// The other primes up to the square root of `high`.
+    large: Vec<Survivors>,
+}
+
+impl Sieve {
+    pub fn new(range: RangeInclusive<u64>) -> Sieve {
+        let (low, high) = if range.is_empty() { (1, 0) } else { range.into_inner() };
+        let (root, turns) = (high.isqrt(), SEGMENT_TURNS.min(high.saturating_sub(low) / WHEEL));
+        // The large primes must all be survivors of their own sieve.
+        let last_presieved = PRESIEVED[PRESIEVED.len() - 1];
+        let own_limit = (LARGE_RATIO * turns).clamp(root.isqrt(), root).max(last_presieved);
+
+        let own = if own_limit > last_presieved { Sieve::new(0..=own_limit).list() } else { PRESIEVED.to_vec().into() };
+        let mut moduli = Array::zeros(own.len() - PRESIEVED.len());
+        if !moduli.is_empty() {
+            wheel::prepare(&own.view(PRESIEVED.len()..), &mut moduli);
+        }
+        let large = if root > own_limit { Sieve::new(own_limit + 1..=root).survivors().collect() } else { Vec::new() };
+        Sieve { low, high, own, own_limit, moduli, large }
+    }
+
+    /// The places of those of its own primes that are in the range.
+    pub fn own_in_range(&self) -> Range<usize> {
+        // The usual cases need no copy of them on the host.
+        let below = |number| match number {
+            0 | 1 => 0,
+            _ if number > self.own_limit => self.own.len(),
+            _ => self.own.partition_point(|&prime| prime < number),
+        };
+        below(self.low)..below(self.high.saturating_add(1))
+    }
+
+    /// Each window, with its number of survivors.
+    pub fn counts(self) -> impl Iterator<Item = (Window, u64)> {
+        let is_on_gpu = current_backend().is_ok_and(|backend| backend == Backend::Gpu);
+        let segments = if is_on_gpu && self.large.is_empty() { MOST_SEGMENTS } else { KEPT_SEGMENTS };
+        Window::cover(self.low, self.high, segments)
+            .map(move |window| (window, self.run(window, !self.large.is_empty()).0))
+    }
+
+    pub fn survivors(self) -> impl Iterator<Item = Survivors> {
+        self.survivors_by(KEPT_SEGMENTS)
+    }
+
+    /// The same, with the first as soon as can be. Each window goes through all large primes, however short it is.
+    pub fn prompt_survivors(self) -> impl Iterator<Item = Survivors> {
+        let segments = if self.large.is_empty() { 1 } else { KEPT_SEGMENTS };
+        self.survivors_by(segments)
+    }
+
+    pub fn list(mut self) -> Array<u64> {
+        let (places, own) = (self.own_in_range(), std::mem::replace(&mut self.own, Array::zeros(0)));
+        let windows: Vec<_> = self.survivors().map(Survivors::ranked).collect();
+        let surviving: usize = windows.iter().map(|window| window.count(window.stripes())).sum();
+        let (mut primes, mut end) = (Array::zeros(places.len() + surviving), places.len());
+        copy(&own.view(places), &mut primes.view_mut(..end));
+        for window in windows {
+            let start = end;
+            end += window.count(window.stripes());
+            window.list(window.stripes(), &mut primes.view_mut(start..end));
+        }
+        primes
+    }
+
+    fn survivors_by(self, segments: usize) -> impl Iterator<Item = Survivors> {
+        Window::cover(self.low, self.high, segments)
+            .map(move |window| Survivors { window, bits: self.run(window, true).1 })
+    }
+
+    fn run(&self, window: Window, keeps_bits: bool) -> (u64, Array<u32>) {
+        let mut bits = Array::zeros(if keeps_bits { window.stripes() * wheel::CLASSES } else { 0 });
+        for primes in &self.large {
+            large::cross_out(window, &mut bits, primes.window, &primes.bits);
+        }
+        (segment::sieve(window, &PRESIEVE, &self.moduli, &mut bits), bits)
+    }
+}
+
+#[gpu]
+fn copy(from: &[u64], to: &mut [u64]) {
+    to.copy_from_slice(from);
+}
