@@ -15,6 +15,8 @@ enum Class {
     Slice,
     /// Slices, and the method changes them or borrows from them.
     SliceEffect,
+    /// Slices of arrays.
+    Arrays,
     Option,
     /// Numbers and `bool`.
     Primitive,
@@ -78,6 +80,8 @@ const TABLE: &[(Class, &str, &str, &str)] = &[
     (Class::SliceEffect, "Splits", "as_chunks", "<const N: usize>(&self) -> (&[[T; N]], &[T])"),
     (Class::SliceEffect, "Splits", "as_chunks_mut", "<const N: usize>(&mut self) -> (&mut [[T; N]], &mut [T])"),
 
+    (Class::Arrays, "Total", "as_flattened", "(&self) -> &[T]"),
+
     (Class::Option, "Total", "is_some is_none", "(&self) -> bool"),
     (Class::Option, "Total", "unwrap_or", "(self, default: T) -> T"),
     (Class::Option, "Total", "copied", "<U: Copy>(self) -> Option<U> where T: std::ops::Deref<Target = U>"),
@@ -121,6 +125,7 @@ pub fn siblings() -> TokenStream {
         (&[Class::Integer], quote!(crate::number::Bits), quote!(<T: crate::number::Integer>), quote!(T)),
         (&[Class::Primitive], quote!(Sized), quote!(<T: crate::cpu::reduce::Primitive>), quote!(T)),
         (&[Class::Slice, Class::SliceEffect], quote!(), quote!(<T>), quote!([T])),
+        (&[Class::Arrays], quote!(), quote!(<T, const N: usize>), quote!([[T; N]])),
         (&[Class::Element], quote!(Sized), quote!(<T: crate::Element>), quote!(T)),
         (&[Class::Option], quote!(Sized), quote!(<T>), quote!(Option<T>)),
     ];
@@ -141,7 +146,7 @@ pub fn siblings() -> TokenStream {
                 }
             }
         });
-        let element = matches!(classes[0], Class::Slice | Class::Option).then(|| quote!(<T>));
+        let element = matches!(classes[0], Class::Slice | Class::Arrays | Class::Option).then(|| quote!(<T>));
         quote! {
             #[allow(non_snake_case, unused_variables)]
             pub trait #name #element: #bounds { #(#siblings)* }

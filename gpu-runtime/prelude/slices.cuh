@@ -12,6 +12,10 @@ template <class T> __forceinline__ Option<T*> get(Slice<T> slice, usize index) {
 template <class T> __forceinline__ Option<T*> first(Slice<T> slice) { return get(slice, 0); }
 template <class T> __forceinline__ Option<T*> last(Slice<T> slice) { return get(slice, slice.len - 1); }
 
+template <class T, usize N> __forceinline__ Slice<T> as_flattened(Slice<Array<T, N>> slice) {
+    return {reinterpret_cast<T*>(slice.start), slice.len * N};
+}
+
 template <class T> __forceinline__ void swap(Slice<T> slice, usize a, usize b, Site site) {
     T first = slice.at(a, site);
     slice[a] = slice.at(b, site);

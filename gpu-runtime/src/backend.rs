@@ -104,6 +104,12 @@ pub fn current_backend() -> Result<Backend, Error> {
     }
 }
 
+/// The most bytes that the local arrays of a block can take in shared memory, where a call on this thread would run now.
+/// None unless that is a GPU. A function that is generic over the size of its tile can be called with one that fits.
+pub fn shared_memory_bytes() -> Option<usize> {
+    Some(crate::link::room_for_arrays(target().ok()?.device().ok()??.limits()))
+}
+
 #[inline]
 pub(crate) fn target() -> Result<Target, Error> {
     static DEFAULT: LazyLock<Result<Backend, Error>> = LazyLock::new(default_backend);

@@ -68,8 +68,8 @@ mod value;
 
 pub use gpu_macros::gpu;
 
-pub use crate::array::{Array, View, ViewMut};
-pub use crate::backend::{Backend, current_backend, with_backend};
+pub use crate::array::{Array, Loan, View, ViewMut};
+pub use crate::backend::{Backend, current_backend, shared_memory_bytes, with_backend};
 pub use crate::device::Error;
 pub use crate::inspect::{Installation, cuda_source, explain, installation};
 pub use crate::launch::time_compiling;

@@ -50,6 +50,7 @@ pub fn lower<'a>(
         block,
         targets,
         attributes,
+        acted_on: Vec::new(),
         inlining: Vec::new(),
         customs: Vec::new(),
         constant_patterns: Vec::new(),
@@ -116,6 +117,7 @@ struct Lowering<'a> {
     targets: Vec<Target>,
     /// Those that nothing has acted on yet.
     attributes: Vec<(Option<usize>, &'a Attribute)>,
+    acted_on: Vec<&'a Attribute>,
     /// The assignment whose value is being lowered.
     updated: Option<&'a syn::ExprAssign>,
     /// The expression statement being lowered.
@@ -314,16 +316,20 @@ impl<'a> Lowering<'a> {
         name: &str,
         is_own: impl Fn(Option<usize>, &Attribute) -> bool,
     ) -> Option<&'a Attribute> {
-        let position = self
+        let &(_, attribute) = self
             .attributes
             .iter()
-            .position(|&(owner, attribute)| attribute.path().is_ident(name) && is_own(owner, attribute))?;
-        Some(self.attributes.remove(position).1)
+            .find(|&&(owner, attribute)| attribute.path().is_ident(name) && is_own(owner, attribute))?;
+        // It stays to be found again, since a closure is lowered at each of its calls.
+        self.acted_on.push(attribute);
+        Some(attribute)
     }
 
     fn refuse_other_attributes(&mut self) {
         for (_, attribute) in std::mem::take(&mut self.attributes) {
-            if attribute.path().is_ident("parallel") {
+            if self.acted_on.iter().any(|&known| std::ptr::eq(known, attribute)) {
+                continue;
+            } else if attribute.path().is_ident("parallel") {
                 self.errors.at(attribute, "`#[parallel]` goes on a `for` loop, once");
             } else if is_directive(attribute) {
                 self.errors.at(attribute, "`#[atomic]` goes on a statement or a block, once");

@@ -1,5 +1,6 @@
 //! [`Array`]: data that stays where it was last used.
 
+mod loan;
 mod residence;
 mod storage;
 mod view;
@@ -7,6 +8,7 @@ mod view;
 use std::fmt;
 use std::ops::{Deref, DerefMut, RangeBounds};
 
+pub use self::loan::Loan;
 use self::storage::Storage;
 pub(crate) use self::view::within;
 pub use self::view::{View, ViewMut};

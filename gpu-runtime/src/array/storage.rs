@@ -124,14 +124,19 @@ impl<T: Element> Storage<T> {
 
     /// Brings `range` to the device, and writes it as a kernel's argument.
     pub fn send(&self, range: Range<usize>, kernel_stores: bool, writer: &mut Writer) {
+        let address = self.on_device(range.clone(), kernel_stores, writer.device());
+        writer.resident(address.unwrap_or_else(|error| panic!("{error}")), range.len());
+    }
+
+    /// Brings `range` to the device, and returns its address there.
+    pub fn on_device(&self, range: Range<usize>, may_change: bool, device: &'static dyn Device) -> Result<u64, Error> {
         let mut state = self.lock();
-        let address =
-            self.refresh_device(&mut state, range.clone(), writer.device()).unwrap_or_else(|error| panic!("{error}"));
-        if kernel_stores {
+        let address = self.refresh_device(&mut state, range.clone(), device)?;
+        if may_change {
             state.residence.set(range.clone(), Side::Device);
             self.host_is_current.store(false, Ordering::Release);
         }
-        writer.resident(address + bytes::<T>(&range).start as u64, range.len());
+        Ok(address + bytes::<T>(&range).start as u64)
     }
 
     /// Takes the memory of the device, or else of the host, and moves nothing.

@@ -123,6 +123,12 @@ impl Cuda {
         Ok(self.stream)
     }
 
+    /// Waits for every stream of the context, other libraries' too.
+    pub fn wait_for_all(&self) -> Result<(), Error> {
+        self.enter()?;
+        result::ctx::synchronize().map_err(Error::from)
+    }
+
     fn wait(&self) -> Result<(), Error> {
         // SAFETY: the stream is never destroyed.
         unsafe { result::stream::synchronize(self.stream) }.map_err(Error::from)

@@ -5,10 +5,15 @@ use std::fmt::Write;
 use super::Team;
 use super::declarations::Declarations;
 use super::names::Names;
+use crate::device::Limits;
 use crate::types::Type;
 
 /// Shared memory that local arrays must leave for reductions and broadcasts.
 const RESERVED_BYTES: usize = 2048;
+
+pub(crate) fn room_for_arrays(limits: Limits) -> usize {
+    limits.shared_bytes - RESERVED_BYTES
+}
 
 /// The members of a generated struct.
 #[derive(Default)]

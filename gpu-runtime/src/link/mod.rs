@@ -24,6 +24,7 @@ use std::rc::Rc;
 use self::declarations::Declarations;
 use self::function::{Function, Signature};
 use self::memory::Memory;
+pub(crate) use self::memory::room_for_arrays;
 use self::names::Names;
 use self::origins::Origins;
 use crate::device::Limits;

@@ -124,6 +124,29 @@ fn atomic_reads_and_minima() {
 }
 
 #[gpu]
+fn add_to_both_ends(edges: &[(usize, usize)], weights: &mut [f64]) {
+    #[parallel]
+    for &(from, to) in edges {
+        let mut add = |node: usize| {
+            #[atomic]
+            weights[node] += 0.5;
+        };
+        add(from);
+        add(to);
+    }
+}
+
+#[test]
+fn a_closure_is_atomic_at_each_call() {
+    let edges: Vec<_> = (0..3000).map(|k| (k % 3, k % 5)).collect();
+    on_each_backend(|_| {
+        let mut weights = [0.0; 5];
+        add_to_both_ends(&edges, &mut weights);
+        assert_eq!(weights, [800.0, 800.0, 800.0, 300.0, 300.0]);
+    });
+}
+
+#[gpu]
 fn add_tiny(sums: &mut [f32], tiny: f32) {
     #[parallel]
     for i in 0..1000 {
