@@ -15,6 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod eikonal;
+pub mod forces;
 pub mod gmres;
 mod matrices;
 pub mod matrix_market;

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use gpu_runtime::{Array, gpu};
 
+use super::segment::MOST_WORDS;
 use super::wheel::Modulus;
-use super::window::SEGMENT_WORDS;
 
 /// Every prime that the wheel and the patterns deal with.
 pub(super) const PRESIEVED: [u64; 17] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59];
@@ -38,7 +38,7 @@ impl Presieve {
         let mut words = Vec::new();
         let patterns = GROUPS.map(|primes| {
             let (period, start) = (primes.iter().product::<u32>(), words.len());
-            let len = period as usize + SEGMENT_WORDS;
+            let len = period as usize + MOST_WORDS;
             words.resize(start + len, 0);
             for bit in primes.iter().flat_map(|&prime| (0..32 * len).step_by(prime as usize)) {
                 words[start + bit / 32] |= 1 << (bit % 32);
@@ -56,6 +56,6 @@ impl Presieve {
     pub fn segment(&self, pattern: usize, residue: u32, turn: u64) -> &[u32] {
         let Pattern { period, word_inverse, start } = self.patterns[pattern];
         let word = u64::from(period.phase(residue, turn)) * u64::from(word_inverse) % u64::from(period.value);
-        &self.words[start as usize + word as usize..][..SEGMENT_WORDS]
+        &self.words[start as usize + word as usize..][..MOST_WORDS]
     }
 }

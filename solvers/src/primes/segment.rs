@@ -1,10 +1,41 @@
 //! Sieves segments of the wheel's classes, a block for each, in shared memory.
 
-use gpu_runtime::gpu;
+use gpu_runtime::{Array, gpu, shared_memory_bytes};
 
-use super::presieve::Presieve;
+use super::presieve::{PRESIEVE, Presieve};
 use super::wheel::{CLASSES, Modulus, RESIDUES};
-use super::window::{SEGMENT_TURNS, SEGMENT_WORDS, Window};
+use super::window::Window;
+
+/// 224 KiB: the more turns a segment has, the more multiples each prime crosses out for the cost of finding the first.
+pub(super) const MOST_WORDS: usize = 224 << 8;
+
+/// A kernel, and the words that its segments have room for.
+#[derive(Clone, Copy)]
+pub(super) struct Kernel {
+    pub words: usize,
+    pub run: fn(Window, &Array<Modulus>, &mut Array<u32>) -> u64,
+}
+
+impl Kernel {
+    /// For the shared memory of each generation of GPUs.
+    pub const ALL: [Kernel; 4] = [
+        Kernel::of::<MOST_WORDS>(),
+        Kernel::of::<{ 160 << 8 }>(),
+        Kernel::of::<{ 96 << 8 }>(),
+        Kernel::of::<{ 60 << 8 }>(),
+    ];
+
+    const fn of<const WORDS: usize>() -> Kernel {
+        Kernel { words: WORDS, run: |window, primes, bits| sieve::<WORDS>(window, &PRESIEVE, primes, bits) }
+    }
+
+    /// The largest whose segments fit in shared memory.
+    pub fn for_backend() -> Kernel {
+        let [larger @ .., least] = Kernel::ALL;
+        let room = shared_memory_bytes().unwrap_or(usize::MAX);
+        larger.into_iter().find(|kernel| 4 * kernel.words <= room).unwrap_or(least)
+    }
+}
 
 /// This many of the least primes have enough multiples in a segment to keep a warp busy.
 const WARP_PRIMES: usize = 1024;
@@ -18,15 +49,15 @@ fn bits_before(end: u32, word: usize) -> u32 {
 /// Counts the numbers in the window that none of the primes divides. Unless `bits` is empty, it comes with a bit set for
 /// each number that is crossed out already, and leaves with one for each that survives.
 #[gpu]
-pub(super) fn sieve(window: Window, presieve: &Presieve, primes: &[Modulus], bits: &mut [u32]) -> u64 {
+fn sieve<const WORDS: usize>(window: Window, presieve: &Presieve, primes: &[Modulus], bits: &mut [u32]) -> u64 {
     let (warp_primes, thread_primes) = primes.split_at(primes.len().min(WARP_PRIMES));
-    let (words, mut count) = (window.words.min(SEGMENT_WORDS), 0);
+    let (words, mut count) = (window.words.min(WORDS), 0);
     #[parallel(block)]
     for task in 0..window.segments * CLASSES {
-        let residue = u32::from(RESIDUES[task % CLASSES]);
-        let turn = window.first_turn + (task / CLASSES) as u64 * SEGMENT_TURNS;
+        let residue = u32::from(RESIDUES[task / window.segments]);
+        let turn = window.first_turn + (task % window.segments * 32 * words) as u64;
 
-        let mut segment = [0_u32; SEGMENT_WORDS];
+        let mut segment = [0_u32; WORDS];
         let composite = &mut segment[..words];
         let (a, b) = (presieve.segment(0, residue, turn), presieve.segment(1, residue, turn));
         let (c, d) = (presieve.segment(2, residue, turn), presieve.segment(3, residue, turn));

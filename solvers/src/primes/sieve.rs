@@ -4,17 +4,21 @@ use std::ops::{Range, RangeInclusive};
 
 use gpu_runtime::{Array, Backend, current_backend, gpu};
 
-use super::presieve::{PRESIEVE, PRESIEVED};
+use super::large;
+use super::presieve::PRESIEVED;
+use super::segment::{Kernel, MOST_WORDS};
 use super::survivors::Survivors;
 use super::wheel::{self, Modulus, WHEEL};
-use super::window::{SEGMENT_TURNS, Window};
-use super::{large, segment};
+use super::window::Window;
 
-/// The most segments of each class in a window that keeps its bits, which then take 121 MB.
-const KEPT_SEGMENTS: usize = 11;
+/// The turns of a window whose primes are soon listed.
+const PROMPT_TURNS: u64 = 32 * MOST_WORDS as u64;
+
+/// The most turns of a window that keeps its bits, which then take 121 MB. Its numbers are under 2^32 apart.
+const KEPT_TURNS: u64 = 11 * PROMPT_TURNS;
 
 /// A launch is kept short, since a GPU that drives a display ends a long kernel.
-const MOST_SEGMENTS: usize = 704;
+const MOST_TURNS: u64 = 64 * KEPT_TURNS;
 
 /// A prime is large if it is this many times the turns of a segment.
 const LARGE_RATIO: u64 = 4;
@@ -22,6 +26,7 @@ const LARGE_RATIO: u64 = 4;
 pub(super) struct Sieve {
     low: u64,
     high: u64,
+    kernel: Kernel,
     /// The primes up to `own_limit`. They cross out themselves too, so what survives is the rest.
     pub own: Array<u64>,
     own_limit: u64,
@@ -33,8 +38,12 @@ pub(super) struct Sieve {
 
 impl Sieve {
     pub fn new(range: RangeInclusive<u64>) -> Sieve {
+        Sieve::with(range, Kernel::for_backend())
+    }
+
+    fn with(range: RangeInclusive<u64>, kernel: Kernel) -> Sieve {
         let (low, high) = if range.is_empty() { (1, 0) } else { range.into_inner() };
-        let (root, turns) = (high.isqrt(), SEGMENT_TURNS.min(high.saturating_sub(low) / WHEEL));
+        let (root, turns) = (high.isqrt(), (high.saturating_sub(low) / WHEEL).min(32 * kernel.words as u64));
         // The large primes must all be survivors of their own sieve.
         let last_presieved = PRESIEVED[PRESIEVED.len() - 1];
         let own_limit = (LARGE_RATIO * turns).clamp(root.isqrt(), root).max(last_presieved);
@@ -45,7 +54,7 @@ impl Sieve {
             wheel::prepare(&own.view(PRESIEVED.len()..), &mut moduli);
         }
         let large = if root > own_limit { Sieve::new(own_limit + 1..=root).survivors().collect() } else { Vec::new() };
-        Sieve { low, high, own, own_limit, moduli, large }
+        Sieve { low, high, kernel, own, own_limit, moduli, large }
     }
 
     /// The places of those of its own primes that are in the range.
@@ -62,19 +71,19 @@ impl Sieve {
     /// Each window, with its number of survivors.
     pub fn counts(self) -> impl Iterator<Item = (Window, u64)> {
         let is_on_gpu = current_backend().is_ok_and(|backend| backend == Backend::Gpu);
-        let segments = if is_on_gpu && self.large.is_empty() { MOST_SEGMENTS } else { KEPT_SEGMENTS };
-        Window::cover(self.low, self.high, segments)
+        let turns = if is_on_gpu && self.large.is_empty() { MOST_TURNS } else { KEPT_TURNS };
+        Window::cover(self.low, self.high, turns, self.kernel.words)
             .map(move |window| (window, self.run(window, !self.large.is_empty()).0))
     }
 
     pub fn survivors(self) -> impl Iterator<Item = Survivors> {
-        self.survivors_by(KEPT_SEGMENTS)
+        self.survivors_by(KEPT_TURNS)
     }
 
     /// The same, with the first as soon as can be. Each window goes through all large primes, however short it is.
     pub fn prompt_survivors(self) -> impl Iterator<Item = Survivors> {
-        let segments = if self.large.is_empty() { 1 } else { KEPT_SEGMENTS };
-        self.survivors_by(segments)
+        let turns = if self.large.is_empty() { PROMPT_TURNS } else { KEPT_TURNS };
+        self.survivors_by(turns)
     }
 
     pub fn list(mut self) -> Array<u64> {
@@ -91,8 +100,8 @@ impl Sieve {
         primes
     }
 
-    fn survivors_by(self, segments: usize) -> impl Iterator<Item = Survivors> {
-        Window::cover(self.low, self.high, segments)
+    fn survivors_by(self, turns: u64) -> impl Iterator<Item = Survivors> {
+        Window::cover(self.low, self.high, turns, self.kernel.words)
             .map(move |window| Survivors { window, bits: self.run(window, true).1 })
     }
 
@@ -101,11 +110,25 @@ impl Sieve {
         for primes in &self.large {
             large::cross_out(window, &mut bits, primes.window, &primes.bits);
         }
-        (segment::sieve(window, &PRESIEVE, &self.moduli, &mut bits), bits)
+        ((self.kernel.run)(window, &self.moduli, &mut bits), bits)
     }
 }
 
 #[gpu]
 fn copy(from: &[u64], to: &mut [u64]) {
     to.copy_from_slice(from);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kernel_finds_the_same_primes() {
+        let trillion = 10_u64.pow(12);
+        for kernel in Kernel::ALL {
+            let counts = Sieve::with(trillion..=trillion + 1_000_000_000, kernel).counts();
+            assert_eq!(counts.map(|(_, count)| count).sum::<u64>(), 36_190_991, "{} words", kernel.words);
+        }
+    }
 }

@@ -6,6 +6,7 @@ use gpu_runtime::{Array, Output, gpu};
 
 use super::wheel::{CLASSES, RESIDUES};
 use super::window::Window;
+use crate::reduce::exclusive_scan;
 
 pub(super) struct Survivors {
     pub window: Window,
@@ -18,19 +19,18 @@ impl Survivors {
     }
 
     pub fn ranked(self) -> Ranked {
-        let mut before = Array::zeros(self.window.stripes() + 1);
-        count_by_stripe(self.window, &self.bits, &mut before.view_mut(1..));
-        let counts = before.as_mut_slice();
-        (1..counts.len()).for_each(|stripe| counts[stripe] += counts[stripe - 1]);
-        Ranked { survivors: self, before }
+        let (mut counts, mut before) = (Array::zeros(self.window.stripes()), Array::zeros(self.window.stripes()));
+        let total = rank_stripes(self.window, &self.bits, &mut counts, &mut before);
+        Ranked { survivors: self, before, total }
     }
 }
 
 /// Survivors that know their places in order.
 pub(super) struct Ranked {
     survivors: Survivors,
-    /// How many come before each stripe, and before the end.
+    /// How many come before each stripe.
     before: Array<usize>,
+    total: usize,
 }
 
 impl Ranked {
@@ -39,7 +39,13 @@ impl Ranked {
     }
 
     pub fn count(&self, stripes: Range<usize>) -> usize {
-        self.before[stripes.end] - self.before[stripes.start]
+        // The usual cases need nothing from the device.
+        let before = |stripe| match stripe {
+            0 => 0,
+            _ if stripe == self.before.len() => self.total,
+            _ => self.before.view(stripe..=stripe)[0],
+        };
+        before(stripes.end) - before(stripes.start)
     }
 
     /// Fills `numbers`, which must be as long as [`Ranked::count`] says.
@@ -65,7 +71,7 @@ fn count_twins(window: Window, bits: &[u32]) -> u64 {
 }
 
 #[gpu]
-fn count_by_stripe(window: Window, bits: &[u32], counts: &mut [usize]) {
+fn rank_stripes(window: Window, bits: &[u32], counts: &mut [usize], before: &mut [usize]) -> usize {
     #[parallel]
     for stripe in 0..counts.len() {
         let mut count = 0;
@@ -74,6 +80,7 @@ fn count_by_stripe(window: Window, bits: &[u32], counts: &mut [usize]) {
         }
         counts[stripe] = count as usize;
     }
+    exclusive_scan(counts, before)
 }
 
 #[gpu]

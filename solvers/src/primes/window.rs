@@ -1,15 +1,11 @@
 //! The numbers that one launch sieves, and where each has its bit.
 //!
-//! A window's bits are a segment of each class, then the next segment of each. A *stripe* is the 48 words, one from each
-//! class, that cover the same 32 turns.
+//! A window's bits are a row for each class, which is sieved in equal *segments*. A *stripe* is the 48 words, one from
+//! each class, that cover the same 32 turns.
 
 use gpu_runtime::gpu;
 
-use super::wheel::{CLASSES, RESIDUES, WHEEL};
-
-/// 224 KiB: the more turns a segment has, the more multiples each prime crosses out for the cost of finding the first.
-pub(super) const SEGMENT_WORDS: usize = 56 * 1024;
-pub(super) const SEGMENT_TURNS: u64 = 32 * SEGMENT_WORDS as u64;
+use super::wheel::{RESIDUES, WHEEL};
 
 /// The numbers `low..=high`, as some segments of each class.
 #[gpu]
@@ -19,18 +15,18 @@ pub(super) struct Window {
     pub high: u64,
     pub first_turn: u64,
     pub segments: usize,
-    /// Of each segment. Fewer than fit, if the window is short.
+    /// Of each segment.
     pub words: usize,
 }
 
 impl Window {
-    /// Cuts `low..=high` into windows of up to `segments` segments.
-    pub fn cover(low: u64, high: u64, segments: usize) -> impl Iterator<Item = Window> {
+    /// Cuts `low..=high` into windows of up to `step` turns, and those into segments of up to `most_words`.
+    pub fn cover(low: u64, high: u64, step: u64, most_words: usize) -> impl Iterator<Item = Window> {
         let turn_of = |number: u64| number.saturating_sub(RESIDUES[0].into()) / WHEEL;
         let turns = if low > high { 0..0 } else { turn_of(low)..turn_of(high) + 1 };
-        let step = segments as u64 * SEGMENT_TURNS;
         turns.clone().step_by(step as usize).map(move |first_turn| {
             let len = step.min(turns.end - first_turn);
+            let segments = (len as usize).div_ceil(32 * most_words);
             Window {
                 low,
                 high: if first_turn + len < turns.end {
@@ -39,8 +35,8 @@ impl Window {
                     high
                 },
                 first_turn,
-                segments: len.div_ceil(SEGMENT_TURNS) as usize,
-                words: len.min(SEGMENT_TURNS).div_ceil(32) as usize,
+                segments,
+                words: (len as usize).div_ceil(32 * segments),
             }
         })
     }
@@ -54,7 +50,7 @@ impl Window {
 
     /// Where a class has its word of a stripe.
     pub fn word(self, stripe: usize, class: usize) -> usize {
-        (stripe / SEGMENT_WORDS * CLASSES + class) * self.words + stripe % SEGMENT_WORDS
+        class * self.stripes() + stripe
     }
 
     /// The number that a bit of that word stands for.
@@ -67,6 +63,7 @@ impl Window {
         let residue = u64::from(residue);
         let first = self.low.saturating_sub(residue).div_ceil(WHEEL);
         let end = if self.high < residue { 0 } else { (self.high - residue) / WHEEL + 1 };
-        (first.saturating_sub(turn).min(SEGMENT_TURNS) as u32, end.saturating_sub(turn).min(SEGMENT_TURNS) as u32)
+        let bits = 32 * self.words as u64;
+        (first.saturating_sub(turn).min(bits) as u32, end.saturating_sub(turn).min(bits) as u32)
     }
 }

@@ -1,10 +1,13 @@
 //! The solvers, from the command line.
 
 mod doctor;
+mod eikonal;
 mod gmres;
+mod npy;
 mod number;
 mod output;
 mod primes;
+mod reduce;
 mod run;
 mod watch;
 
@@ -12,6 +15,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use plotters::style::FontStyle;
 
 use crate::run::Common;
 
@@ -20,7 +24,11 @@ const BAD_INPUT: u8 = 2;
 
 /// Solves on the GPU, or on all cores if there is none.
 #[derive(Parser)]
-#[command(name = "gpu-solve", version, after_help = "Exit status: 0 done, 1 not converged, 2 bad input.")]
+#[command(
+    name = "gpu-solve",
+    version,
+    after_help = "Exit status: 0 done, 1 not converged or stopped early, 2 bad input."
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -34,15 +42,24 @@ enum Command {
     Gmres(gmres::Arguments),
     /// Count or list the primes from START to STOP, both included
     Primes(primes::Arguments),
+    /// Find the sum, the minimum and the maximum of an array, and where those are
+    Reduce(reduce::Arguments),
+    /// Find when a front that spreads from some sources reaches each cell of a grid
+    Eikonal(eikonal::Arguments),
     /// Say whether the GPU can be used, and if not, what is missing
     Doctor,
 }
 
 fn main() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
+    // Plots bring their own font, since a compute node may have none.
+    let font = plotters::style::register_font("sans-serif", FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT);
+    assert!(font.is_ok(), "the font is valid");
     let outcome = common.on_backend(|| match &command {
         Command::Gmres(arguments) => gmres::run(arguments, &common),
         Command::Primes(arguments) => primes::run(arguments, &common),
+        Command::Reduce(arguments) => reduce::run(arguments, &common),
+        Command::Eikonal(arguments) => eikonal::run(arguments, &common),
         Command::Doctor => doctor::run(&common),
     });
     match outcome {

@@ -18,9 +18,9 @@ impl<'a> Output<'a> {
     /// Checks that each can be written, and would destroy no input and no other output.
     pub fn check_all<const N: usize>(
         outputs: [&'a Option<PathBuf>; N],
-        inputs: impl IntoIterator<Item = &'a Option<PathBuf>>,
+        inputs: &[Option<&PathBuf>],
     ) -> anyhow::Result<[Option<Output<'a>>; N]> {
-        let mut taken: Vec<_> = inputs.into_iter().flatten().filter_map(|input| input.canonicalize().ok()).collect();
+        let mut taken: Vec<_> = inputs.iter().flatten().filter_map(|input| input.canonicalize().ok()).collect();
         let mut checked = [const { None }; N];
         for (slot, path) in checked.iter_mut().zip(outputs).filter_map(|(slot, path)| Some((slot, path.as_ref()?))) {
             let output = Output::check(path, &taken).with_context(|| format!("cannot write {}", path.display()))?;
@@ -58,5 +58,15 @@ impl<'a> Output<'a> {
             draft.persist(&self.target).map(drop).map_err(|failure| failure.error)
         };
         write().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+/// Refuses a name that promises another format.
+pub fn plot_path(name: &str, format: &str) -> Result<PathBuf, String> {
+    match Path::new(name).extension() {
+        Some(extension) if !extension.eq_ignore_ascii_case(format) => {
+            Err(format!("the plot is {}, so end its name in `.{format}`", format.to_uppercase()))
+        }
+        _ => Ok(name.into()),
     }
 }

@@ -63,7 +63,7 @@ pub fn run(&Arguments { start, stop, print, twins }: &Arguments, common: &Common
     watch.hide();
     if last < stop {
         eprintln!("stopped early, with {count} from {start} to {last}");
-        return Ok(ExitCode::FAILURE);
+        return Ok(ExitCode::from(crate::NOT_DONE));
     }
     common.report(json!({ "count": count }), count, seconds)?;
     if !common.json {

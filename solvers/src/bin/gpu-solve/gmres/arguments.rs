@@ -23,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "X.mtx[.gz]")]
     pub(super) out: Option<PathBuf>,
     /// Draw the residual of each iteration here
-    #[arg(long, value_name = "F.svg", value_parser = svg_path)]
+    #[arg(long, value_name = "F.svg", value_parser = |name: &str| crate::output::plot_path(name, "svg"))]
     pub(super) plot: Option<PathBuf>,
     /// Stop when ‖b − A x‖ ≤ RTOL ‖b‖
     #[arg(long, default_value = "1e-8")]
@@ -65,14 +65,6 @@ enum PrecisionName {
     Auto,
     /// f64 throughout
     F64,
-}
-
-fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
-    let path = PathBuf::from(text);
-    match path.extension() {
-        Some(extension) if !extension.eq_ignore_ascii_case("svg") => Err("the plot is SVG, so end its name in `.svg`"),
-        _ => Ok(path),
-    }
 }
 
 impl Arguments {

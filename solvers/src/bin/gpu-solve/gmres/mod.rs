@@ -23,7 +23,8 @@ use crate::watch::Watch;
 pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<ExitCode> {
     current_backend()?;
     // Checked now, so that a bad path costs no solve.
-    let outputs = Output::check_all([&arguments.out, &arguments.plot], [&arguments.file, &arguments.rhs])?;
+    let outputs =
+        Output::check_all([&arguments.out, &arguments.plot], &[arguments.file.as_ref(), arguments.rhs.as_ref()])?;
     match system::load(arguments)? {
         Loaded::Real(system) => solve(&system, outputs, arguments, common),
         Loaded::Complex(system) => solve(&system, outputs, arguments, common),

@@ -1,10 +1,10 @@
-//! Reductions of a slice or an `Array`. They can be called from the host, or from a `#[gpu]` function.
+//! Sums, and what is made of them.
 
 use gpu_runtime::{Number, gpu};
 
 use crate::Scalar;
 
-/// The sum of the elements.
+/// The sum of the elements, in their own type: a sum of integers overflows as `+` does.
 #[gpu]
 pub fn sum<T: Number>(x: &[T]) -> T {
     let mut total = T::ZERO;
@@ -28,32 +28,6 @@ pub fn dot<T: Number>(x: &[T], y: &[T]) -> T {
         total += a * b;
     }
     total
-}
-
-/// The least element, not counting NaN. If there is none, [`Number::HIGHEST`].
-#[gpu]
-pub fn min<T: Number>(x: &[T]) -> T {
-    let mut least = T::HIGHEST;
-    #[parallel]
-    for &value in x {
-        if value < least {
-            least = value;
-        }
-    }
-    least
-}
-
-/// The greatest element, not counting NaN. If there is none, [`Number::LOWEST`].
-#[gpu]
-pub fn max<T: Number>(x: &[T]) -> T {
-    let mut greatest = T::LOWEST;
-    #[parallel]
-    for &value in x {
-        if value > greatest {
-            greatest = value;
-        }
-    }
-    greatest
 }
 
 /// The Euclidean norm, even where the squares would overflow or underflow.
