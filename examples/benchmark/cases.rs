@@ -4,7 +4,7 @@ use gpu_runtime::{Array, Input, gpu};
 use gpu_solvers::{primes, reduce};
 
 use crate::peers::Peer;
-use crate::{median, systems};
+use crate::{fronts, loops, median, meshes, systems};
 
 pub struct Case {
     pub name: String,
@@ -18,30 +18,41 @@ pub struct Case {
 pub struct Measurement {
     pub seconds: f64,
     pub result: f64,
+    /// The name and time of a peer that ran in this process, and whose result has been checked.
+    pub rival: Option<(&'static str, f64)>,
 }
 
-pub const JACOBI_STEPS: u32 = 1000;
+impl Measurement {
+    pub fn new(seconds: f64, result: f64) -> Measurement {
+        Measurement { seconds, result, rival: None }
+    }
+}
+
+const CUB: &str = "CUB, through CuPy";
+pub const HOST_FLAG: &str = "CUDA C, flag read by host";
+
+const JACOBI_STEPS: u32 = 1000;
 
 pub fn all(is_on_gpu: bool) -> Vec<Case> {
     let sums = [("7,500", 7500), ("2^20", 1 << 20), ("2^28", 1 << 28)].map(|(name, len)| Case {
         name: format!("sum, {name}"),
         run: Box::new(move || sum::<Array<f64>>(len)),
-        peers: vec![Peer::Sum { len }],
+        peers: vec![Peer::Python(CUB, format!("sum {len}"))],
         tolerance: 0.0,
     });
     let slice_sums = [("7,500", 7500), ("2^24", 1 << 24)].map(|(name, len)| Case {
         name: format!("sum of a slice, {name}"),
         run: Box::new(move || sum::<Vec<f64>>(len)),
-        peers: vec![Peer::SumFromHost { len }],
+        peers: vec![Peer::Python(CUB, format!("sum_from_host {len}"))],
         tolerance: 0.0,
     });
     let jacobis = [87, 1024, 4096].map(|side| Case {
         name: format!("Jacobi, a step, {side}²"),
         run: Box::new(move || jacobi(side)),
-        peers: vec![Peer::Jacobi { side }],
+        peers: vec![Peer::Python(HOST_FLAG, format!("jacobi {side} {JACOBI_STEPS}"))],
         tolerance: 1e-12,
     });
-    let from_zero = [(9, 50_847_534), (10, 455_052_511), (12, 37_607_912_018)]
+    let from_zero = [(9, 50_847_534), (10, 455_052_511), (12, 37_607_912_018), (13, 346_065_536_839)]
         .map(|(exponent, count)| (format!("primes to 1e{exponent}"), 0, 10_u64.pow(exponent), count));
     let high_up = [(15, 289_531_946), (18, 241_272_176)].map(|(exponent, count)| {
         let start = 10_u64.pow(exponent);
@@ -50,10 +61,12 @@ pub fn all(is_on_gpu: bool) -> Vec<Case> {
     let sieves = from_zero.into_iter().chain(high_up).map(|(name, start, stop, count)| Case {
         name,
         run: Box::new(move || sieve(start, stop, count)),
-        peers: vec![Peer::Primes { start, stop }],
+        // It would take minutes over the longest.
+        peers: (stop - start <= 1 << 40).then_some(Peer::Primesieve { start, stop }).into_iter().collect(),
         tolerance: 0.0,
     });
-    sums.into_iter().chain(slice_sums).chain(jacobis).chain(systems::cases(is_on_gpu)).chain(sieves).collect()
+    let others = [systems::cases(is_on_gpu), fronts::cases(), meshes::cases(), loops::cases(is_on_gpu)];
+    sums.into_iter().chain(slice_sums).chain(jacobis).chain(sieves).chain(others.into_iter().flatten()).collect()
 }
 
 fn sum<Values: Input<f64> + FromIterator<f64>>(len: usize) -> Measurement {
@@ -61,7 +74,7 @@ fn sum<Values: Input<f64> + FromIterator<f64>>(len: usize) -> Measurement {
     let x: Values = values().collect();
     let (seconds, result) = median(|| reduce::sum(&x));
     assert_eq!(result, values().sum::<f64>());
-    Measurement { seconds, result }
+    Measurement::new(seconds, result)
 }
 
 /// Sweeps a heated plate until it stops changing, or `most` times. Returns the number of sweeps.
@@ -95,11 +108,11 @@ fn jacobi(side: usize) -> Measurement {
     let (centre, steps) = (u[side / 2 * side + side / 2], f64::from(JACOBI_STEPS));
     assert!(sweeps == JACOBI_STEPS && centre <= steps && centre > if side > 1000 { steps - 1e-9 } else { steps / 2.0 });
     assert!((u[side + 1] - u[side * side - side - 2]).abs() < 1e-9);
-    Measurement { seconds: seconds / steps, result: reduce::sum(&u) }
+    Measurement::new(seconds / steps, reduce::sum(&u))
 }
 
 fn sieve(start: u64, stop: u64, expected: u64) -> Measurement {
     let (seconds, count) = median(|| primes::count(start..=stop));
     assert_eq!(count, expected);
-    Measurement { seconds, result: count as f64 }
+    Measurement::new(seconds, count as f64)
 }

@@ -2,8 +2,13 @@
 //!
 //! The peers are CuPy, JAX and SciPy, through `python3`, and `primesieve`. One that is not installed is left out.
 
+mod by_hand;
 mod cases;
+mod fronts;
+mod loops;
+mod meshes;
 mod peers;
+mod samples;
 mod systems;
 
 use std::time::{Duration, Instant};
@@ -19,13 +24,16 @@ struct Arguments {
     /// Leave out the peers
     #[arg(long)]
     alone: bool,
+    /// Print the CUDA C of the cases instead
+    #[arg(long)]
+    source: bool,
 }
 
 /// The median time of `work` in seconds, after a run that warms it up, and its result.
 fn median<R>(mut work: impl FnMut() -> R) -> (f64, R) {
     let result = work();
     let (start, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 3 || start.elapsed() < Duration::from_millis(200) {
+    while times.len() < 3 || start.elapsed() < Duration::from_millis(50) {
         let run = Instant::now();
         std::hint::black_box(work());
         times.push(run.elapsed().as_secs_f64());
@@ -35,29 +43,44 @@ fn median<R>(mut work: impl FnMut() -> R) -> (f64, R) {
 }
 
 fn main() -> Result<(), gpu_runtime::Error> {
-    let Arguments { filters, alone } = Arguments::parse();
+    let Arguments { filters, alone, source } = Arguments::parse();
+    let is_wanted = |case: &cases::Case| filters.iter().any(|filter| case.name.contains(filter));
+    if source {
+        let wanted = cases::all(false).into_iter().filter(is_wanted);
+        wanted.for_each(|case| print!("{}", gpu_runtime::cuda_source(case.run)));
+        return Ok(());
+    }
     let backend = gpu_runtime::current_backend()?;
     println!("back end: {backend}; GPU: {}\n", gpu_runtime::installation().device.as_deref().unwrap_or("none"));
     println!("| {:52} | {:>12} | {:28} | {:>12} | {:>8} |", "Work", "Ours, µs", "Peer", "Peer, µs", "Speed-up");
     println!("|{:-<54}|{:->14}|{:-<30}|{:->14}|{:->10}|", "", ":", "", ":", ":");
-    let mut peers = peers::Peers::default();
-    let is_wanted = |case: &cases::Case| filters.iter().any(|filter| case.name.contains(filter));
+    let (mut peers, mut ratios) = (peers::Peers::default(), Vec::new());
     for case in cases::all(backend == gpu_runtime::Backend::Gpu).into_iter().filter(is_wanted) {
         let ours = (case.run)();
+        let row = |name: &str, seconds: f64| {
+            [name.to_owned(), format!("{:.1}", seconds * 1e6), format!("{:.2}", seconds / ours.seconds)]
+        };
         let beside = |peer: &peers::Peer| match peers.measure(peer) {
             Some(theirs) => {
                 let agree = (theirs.result - ours.result).abs() <= case.tolerance * ours.result.abs();
                 assert!(agree, "{}: our result is {}, and {}'s {}", case.name, ours.result, peer.name(), theirs.result);
-                let (time, ratio) = (theirs.seconds * 1e6, theirs.seconds / ours.seconds);
-                [peer.name().to_owned(), format!("{time:.1}"), format!("{ratio:.1}")]
+                row(peer.name(), theirs.seconds)
             }
             None => [format!("({} did not run)", peer.name()), String::new(), String::new()],
         };
-        let mut rows: Vec<_> = case.peers.iter().filter(|_| !alone).map(beside).collect();
+        let rival = ours.rival.map(|(name, seconds)| row(name, seconds));
+        let mut rows: Vec<_> = rival.into_iter().chain(case.peers.iter().filter(|_| !alone).map(beside)).collect();
+        if let Some((loops::BY_HAND, seconds)) = ours.rival {
+            ratios.push((case.name.clone(), seconds / ours.seconds));
+        }
         rows.resize(rows.len().max(1), Default::default());
         for [peer, time, ratio] in rows {
             println!("| {:52} | {:12.1} | {peer:28} | {time:>12} | {ratio:>8} |", case.name, ours.seconds * 1e6);
         }
+    }
+    if let Some((worst, least)) = ratios.iter().min_by(|a, b| a.1.total_cmp(&b.1)) {
+        let mean = (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        println!("\nAgainst hand-written CUDA: a geometric mean of {mean:.2}, and at worst {least:.2} ({worst})");
     }
     Ok(())
 }

@@ -27,6 +27,30 @@ with contextlib.suppress(ImportError):
 
     jax.config.update("jax_enable_x64", True)
 
+with contextlib.suppress(ImportError):
+    import skfmm
+
+EIKONAL_SWEEP = """
+extern "C" __global__ void sweep(const double* t, double* next, const double* crossing, int m, int n, int* moving) {
+    int k = blockIdx.x * blockDim.x + threadIdx.x;
+    bool moved = false;
+    if (k < n) {
+        double near[3] = {1e300, 1e300, 1e300}, h = crossing[k];
+        for (int axis = 0, stride = 1; axis < 3 && stride < n; axis++, stride *= m) {
+            if (k / stride % m > 0) near[axis] = fmin(near[axis], t[k - stride]);
+            if (k / stride % m < m - 1) near[axis] = fmin(near[axis], t[k + stride]);
+        }
+        double low = fmin(near[0], near[1]), high = fmax(near[0], near[1]), a = fmin(low, near[2]);
+        double b = fmin(high, fmax(low, near[2])) - a, c = fmax(high, near[2]) - a, step = h;
+        if (step > b) step = (b + sqrt(2 * h * h - b * b)) / 2;
+        if (step > c) step = (b + c + sqrt(3 * h * h - b * b - c * c - (b - c) * (b - c))) / 3;
+        moved = a < 1e300 && a + step < t[k];
+        next[k] = moved ? a + step : t[k];
+    }
+    if (__syncthreads_or(moved) && threadIdx.x == 0) *moving = 1;
+}
+"""
+
 SWEEP = """
 extern "C" __global__ void sweep(const double* u, double* next, int m, int* moving) {
     int j = 1 + blockIdx.x * blockDim.x + threadIdx.x, i = 1 + blockIdx.y * blockDim.y + threadIdx.y;
@@ -51,6 +75,99 @@ def median_seconds(work: Callable[[], object]) -> float:
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def hashed(keys: numpy.ndarray) -> numpy.ndarray:
+    """`hash` in samples.rs, of an array of NumPy's or CuPy's."""
+    golden = numpy.uint64(0x9E3779B97F4A7C15)
+    mixed = keys.astype(numpy.uint64) * golden
+    return ((mixed ^ mixed >> 32) * golden >> 32).astype(numpy.int64)
+
+
+def random(length: int, seed: int) -> cupy.ndarray:
+    return hashed((seed << 40) + cupy.arange(length)) / 2**32
+
+
+def checksum(x: numpy.ndarray) -> float:
+    return float(sum((k + 1) * x.ravel()[k::7].sum(dtype=numpy.float64) for k in range(7)))
+
+
+def time_until_done(work: Callable[[], object]) -> float:
+    return median_seconds(lambda: (work(), cupy.cuda.runtime.deviceSynchronize()))
+
+
+def time_loop(name: str, n: int) -> tuple[float, float]:
+    """The library call that does what a loop of ours does."""
+    work: Callable[[], cupy.ndarray]
+    match name:
+        case "argmin":
+            x = random(n, 1)
+            return median_seconds(lambda: x.argmin().item()), x.argmin().item()
+        case "compaction":
+            x = random(n, 1)
+            return time_until_done(lambda: x[x < 0.5]), len(x[x < 0.5])
+        case "scan":
+            work = functools.partial(cupy.cumsum, random(n, 1), out=cupy.empty(n))
+        case "histogram":
+            work = functools.partial(cupy.bincount, (256 * random(n, 1)).astype(cupy.int32))
+        case "transpose":
+            work = functools.partial(cupy.ascontiguousarray, random(n * n, 1).reshape(n, n).T)
+        case "matvec":
+            work = functools.partial(cupy.matmul, random(n * n, 1).reshape(n, n), random(n, 2))
+        case "tiled_gemm":
+            work = functools.partial(cupy.matmul, *(random(n * n, k).astype("f4").reshape(n, n) for k in (1, 2)))
+        case "csr":
+            rows = cupy.arange(n**3)[:, None]
+            columns = (rows + cupy.array([-n * n, -n, -1, 0, 1, n, n * n])).ravel() % n**3
+            a = cupyx.scipy.sparse.csr_matrix((random(7 * n**3, 1), columns, 7 * cupy.arange(n**3 + 1)))
+            work = functools.partial(a.dot, random(n**3, 2))
+    return time_until_done(work), checksum(work())
+
+
+def time_forces(side: int, factor: int) -> tuple[float, float]:
+    """The mesh of `build` in meshes.rs."""
+    brick, corner = (cupy.arange(side**3) * factor % side**3)[:, None], cupy.arange(8)
+    i, j, k = brick // side**2 + corner // 4, brick // side % side + corner // 2 % 2, brick % side + corner % 2
+    at_nodes = cupy.empty((side + 1) ** 3)
+    nodes = (((i * (side + 1) + j) * (side + 1) + k) * factor % len(at_nodes)).astype(cupy.int32).ravel()
+    at_corners = random(len(nodes), 0)
+
+    def run() -> None:
+        at_nodes.fill(0)
+        cupy.add.at(at_nodes, nodes, at_corners)
+
+    return time_until_done(run), checksum(at_nodes)
+
+
+def medium(side: int, dimensions: int, kind: str) -> numpy.ndarray:
+    noise = hashed((1 << 40) + numpy.arange(side**dimensions)).reshape((side,) * dimensions) / 2**32
+    return 0.1 + noise if kind == "rough" else numpy.ones_like(noise)
+
+
+def time_fast_marching(speed: numpy.ndarray) -> tuple[float, float]:
+    """It takes seconds, so it runs once."""
+    outside = numpy.ones_like(speed)
+    outside.flat[0] = 0
+    start = time.perf_counter()
+    times = skfmm.travel_time(outside, speed, order=1)
+    return time.perf_counter() - start, checksum(times)
+
+
+def time_eikonal_sweeps(speed: numpy.ndarray) -> tuple[float, float]:
+    sweep, crossing, moving = cupy.RawKernel(EIKONAL_SWEEP, "sweep"), cupy.asarray(1 / speed), cupy.zeros(1, "i4")
+    side, cells = cupy.int32(len(speed)), cupy.int32(speed.size)
+
+    def run() -> cupy.ndarray:
+        times, following = cupy.full(speed.size, cupy.inf), cupy.empty(speed.size)
+        times[0] = 0
+        while True:
+            moving.data.memset_async(0, 4)
+            sweep(((speed.size + 255) // 256,), (256,), (times, following, crossing, side, cells, moving))
+            times, following = following, times
+            if not moving.item():
+                return times
+
+    return median_seconds(run), checksum(run())
 
 
 def time_sum(length: int) -> tuple[float, float]:
@@ -93,11 +210,6 @@ def grid_matrix(side: int, dimensions: int) -> scipy.sparse.csr_matrix:
 
 def uneven_matrix(rows: int) -> scipy.sparse.csr_matrix:
     """The matrix of `uneven_entries` in systems.rs."""
-
-    def hashed(keys: numpy.ndarray) -> numpy.ndarray:
-        golden = numpy.uint64(0x9E3779B97F4A7C15)
-        mixed = keys.astype(numpy.uint64) * golden
-        return ((mixed ^ mixed >> 32) * golden >> 32).astype(numpy.int64)
 
     index = numpy.arange(rows)
     lengths = rows // 2 // (1 + hashed(index) % (rows // 2))
@@ -160,6 +272,13 @@ def answer(request: str) -> tuple[float, float]:
             return time_sum_from_host(int(length))
         case ["jacobi", side, steps]:
             return time_jacobi(int(side), int(steps))
+        case ["loop", name, n]:
+            return time_loop(name, int(n))
+        case ["forces", side, factor]:
+            return time_forces(int(side), int(factor))
+        case ["eikonal", method, side, dimensions, kind]:
+            timer = time_fast_marching if method == "marching" else time_eikonal_sweeps
+            return timer(medium(int(side), int(dimensions), kind))
         case ["gmres", "SciPy", restart, iterations, *system]:
             return time_scipy_gmres(int(restart), int(iterations), system)
         case ["gmres", "CuPy", restart, iterations, *system]:

@@ -4,33 +4,22 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
-use crate::cases::{JACOBI_STEPS, Measurement};
-use crate::systems::System;
-
-#[derive(Clone, Copy)]
-pub enum Library {
-    CuPy,
-    Jax,
-    SciPy,
-}
+use crate::cases::Measurement;
 
 pub enum Peer {
-    Sum { len: usize },
-    SumFromHost { len: usize },
-    Jacobi { side: usize },
-    Gmres { library: Library, system: System, restart: usize, iterations: usize },
-    Primes { start: u64, stop: u64 },
+    /// Its name, and the line that asks `peers.py` for it.
+    Python(&'static str, String),
+    Primesieve {
+        start: u64,
+        stop: u64,
+    },
 }
 
 impl Peer {
     pub fn name(&self) -> &'static str {
         match self {
-            Peer::Sum { .. } | Peer::SumFromHost { .. } => "CUB, through CuPy",
-            Peer::Jacobi { .. } => "CUDA C, flag read by host",
-            Peer::Gmres { library: Library::CuPy, .. } => "CuPy",
-            Peer::Gmres { library: Library::Jax, .. } => "JAX",
-            Peer::Gmres { library: Library::SciPy, .. } => "SciPy",
-            Peer::Primes { .. } => "primesieve, all cores",
+            Peer::Python(name, _) => name,
+            Peer::Primesieve { .. } => "primesieve, all cores",
         }
     }
 }
@@ -45,20 +34,15 @@ pub struct Peers {
 impl Peers {
     /// None if it is not installed.
     pub fn measure(&mut self, peer: &Peer) -> Option<Measurement> {
-        let request = match *peer {
-            Peer::Sum { len } => format!("sum {len}"),
-            Peer::SumFromHost { len } => format!("sum_from_host {len}"),
-            Peer::Jacobi { side } => format!("jacobi {side} {JACOBI_STEPS}"),
-            Peer::Gmres { system, restart, iterations, .. } => {
-                format!("gmres {} {restart} {iterations} {}", peer.name(), system.words())
-            }
-            Peer::Primes { start, stop } => return primesieve(start, stop),
+        let request = match peer {
+            Peer::Python(_, request) => request,
+            &Peer::Primesieve { start, stop } => return primesieve(start, stop),
         };
-        if !self.replies.contains_key(&request) {
-            let reply = self.ask_python(&request);
+        if !self.replies.contains_key(request) {
+            let reply = self.ask_python(request);
             self.replies.insert(request.clone(), reply);
         }
-        self.replies[&request]
+        self.replies[request]
     }
 
     fn ask_python(&mut self, request: &str) -> Option<Measurement> {
@@ -71,7 +55,7 @@ impl Peers {
         writeln!(python.stdin.as_mut()?, "{request}").ok()?;
         BufReader::new(python.stdout.as_mut()?).read_line(&mut reply).ok()?;
         let (seconds, result) = reply.trim().split_once(' ')?;
-        Some(Measurement { seconds: seconds.parse().ok()?, result: result.parse().ok()? })
+        Some(Measurement::new(seconds.parse().ok()?, result.parse().ok()?))
     }
 }
 
@@ -83,5 +67,5 @@ fn primesieve(start: u64, stop: u64) -> Option<Measurement> {
         .ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
     let field = |name| text.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
-    Some(Measurement { seconds: field("Seconds:")?, result: field("Primes:")? })
+    Some(Measurement::new(field("Seconds:")?, field("Primes:")?))
 }

@@ -6,11 +6,12 @@ use gpu_solvers::{Csr, Operator, problems};
 
 use crate::cases::{Case, Measurement};
 use crate::median;
-use crate::peers::{Library, Peer};
+use crate::peers::Peer;
+use crate::samples::hash;
 
 /// A matrix that `peers.py` can build too. The right-hand side is all ones.
 #[derive(Clone, Copy)]
-pub enum System {
+enum System {
     Grid {
         side: usize,
         dimensions: u32,
@@ -23,7 +24,7 @@ pub enum System {
 
 impl System {
     /// As `peers.py` reads it.
-    pub fn words(self) -> String {
+    fn words(self) -> String {
         match self {
             System::Grid { side, dimensions } => format!("grid {side} {dimensions}"),
             System::Uneven { rows } => format!("uneven {rows}"),
@@ -52,10 +53,6 @@ impl System {
 
 /// A slow chain from row to row keeps GMRES busy, and the other entries are small.
 fn uneven_entries(rows: u64) -> Vec<(u32, u32, f64)> {
-    let hash = |key: u64| {
-        let mixed = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32
-    };
     let row_entries = |row: u64| {
         let len = rows / 2 / (1 + hash(row) % (rows / 2));
         let scattered = (1..=len).map(move |k| (hash(row + k * rows) % rows, 1e-3 / len as f64));
@@ -93,9 +90,9 @@ pub fn cases(is_on_gpu: bool) -> Vec<Case> {
     let all = known.into_iter().chain(OTHERS.map(|(system, restart)| (system, restart, None)));
     let iterations = all.flat_map(|(system, restart, expected)| {
         let libraries = match (is_on_gpu, expected) {
-            (false, _) => &[Library::SciPy][..],
-            (true, Some(_)) => &[Library::CuPy, Library::Jax],
-            (true, None) => &[Library::CuPy],
+            (false, _) => &["SciPy"][..],
+            (true, Some(_)) => &["CuPy", "JAX"],
+            (true, None) => &["CuPy"],
         };
         let iterations = if matches!(system, System::Grid { side: 64, .. }) { 150 } else { 300 };
         [(Precision::Full, "f64"), (Precision::Auto, "auto")].map(|(precision, name)| Case {
@@ -111,9 +108,14 @@ pub fn cases(is_on_gpu: bool) -> Vec<Case> {
                     report.stages,
                     report.relative_residual
                 );
-                Measurement { seconds: seconds / iterations as f64, result: report.relative_residual }
+                Measurement::new(seconds / iterations as f64, report.relative_residual)
             }),
-            peers: libraries.iter().map(|&library| Peer::Gmres { library, system, restart, iterations }).collect(),
+            peers: libraries
+                .iter()
+                .map(|&library| {
+                    Peer::Python(library, format!("gmres {library} {restart} {iterations} {}", system.words()))
+                })
+                .collect(),
             tolerance: 1e-3,
         })
     });
@@ -122,7 +124,7 @@ pub fn cases(is_on_gpu: bool) -> Vec<Case> {
         run: Box::new(move || {
             let (seconds, report) = time(&system.matrix(), Options::default());
             assert_eq!(report.status, Status::Converged);
-            Measurement { seconds, result: report.relative_residual }
+            Measurement::new(seconds, report.relative_residual)
         }),
         peers: Vec::new(),
         tolerance: 0.0,
