@@ -4,7 +4,8 @@ use gpu_runtime::{Array, Input, gpu};
 use gpu_solvers::{primes, reduce};
 
 use crate::peers::Peer;
-use crate::{fronts, loops, median, meshes, systems};
+use crate::samples::{checksum, random};
+use crate::{cores, fronts, loops, median, meshes, systems};
 
 pub struct Case {
     pub name: String,
@@ -46,6 +47,12 @@ pub fn all(is_on_gpu: bool) -> Vec<Case> {
         peers: vec![Peer::Python(CUB, format!("sum_from_host {len}"))],
         tolerance: 0.0,
     });
+    let histogram = Case {
+        name: "reduce::histogram, 2^27".to_owned(),
+        run: Box::new(|| histogram(1 << 27)),
+        peers: vec![Peer::Python("CuPy", format!("loop histogram {}", 1 << 27))],
+        tolerance: 0.0,
+    };
     let jacobis = [87, 1024, 4096].map(|side| Case {
         name: format!("Jacobi, a step, {side}²"),
         run: Box::new(move || jacobi(side)),
@@ -65,8 +72,14 @@ pub fn all(is_on_gpu: bool) -> Vec<Case> {
         peers: (stop - start <= 1 << 40).then_some(Peer::Primesieve { start, stop }).into_iter().collect(),
         tolerance: 0.0,
     });
-    let others = [systems::cases(is_on_gpu), fronts::cases(), meshes::cases(), loops::cases(is_on_gpu)];
-    sums.into_iter().chain(slice_sums).chain(jacobis).chain(sieves).chain(others.into_iter().flatten()).collect()
+    let others = [systems::cases(is_on_gpu), fronts::cases(), meshes::cases(), loops::cases(is_on_gpu), cores::cases()];
+    sums.into_iter()
+        .chain(slice_sums)
+        .chain([histogram])
+        .chain(jacobis)
+        .chain(sieves)
+        .chain(others.into_iter().flatten())
+        .collect()
 }
 
 fn sum<Values: Input<f64> + FromIterator<f64>>(len: usize) -> Measurement {
@@ -75,6 +88,13 @@ fn sum<Values: Input<f64> + FromIterator<f64>>(len: usize) -> Measurement {
     let (seconds, result) = median(|| reduce::sum(&x));
     assert_eq!(result, values().sum::<f64>());
     Measurement::new(seconds, result)
+}
+
+fn histogram(len: usize) -> Measurement {
+    let (x, mut counts) = (random::<i32>(len, 1), Array::zeros(256));
+    let (seconds, ()) = median(|| reduce::histogram(&x, &reduce::Indices, &mut counts));
+    assert_eq!((reduce::sum(&counts), counts[77]), (len as u64, reduce::count(&x, &reduce::Equal(77)) as u64));
+    Measurement::new(seconds, checksum(&counts.iter().map(|&count| count as f64).collect::<Vec<_>>()))
 }
 
 /// Sweeps a heated plate until it stops changing, or `most` times. Returns the number of sweeps.

@@ -1,9 +1,12 @@
 //! Times our functions beside their peers, in one run. Every result is checked.
 //!
-//! The peers are CuPy, JAX and SciPy, through `python3`, and `primesieve`. One that is not installed is left out.
+//! The peers are CuPy, JAX, SciPy and scikit-fmm through `python3`, hand-written CUDA through `nvcc`, `primesieve` and
+//! rayon. One that is not installed is left out.
 
 mod by_hand;
 mod cases;
+mod chart;
+mod cores;
 mod fronts;
 mod loops;
 mod meshes;
@@ -11,6 +14,7 @@ mod peers;
 mod samples;
 mod systems;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
@@ -21,12 +25,15 @@ struct Arguments {
     /// Run only the cases whose name contains one of these
     #[arg(default_value = "")]
     filters: Vec<String>,
-    /// Leave out the peers
+    /// Leave out the peers that run in other processes
     #[arg(long)]
     alone: bool,
     /// Print the CUDA C of the cases instead
     #[arg(long)]
     source: bool,
+    /// Draw the plain loops beside their hand-written twins here
+    #[arg(long, value_name = "F.svg")]
+    chart: Option<PathBuf>,
 }
 
 /// The median time of `work` in seconds, after a run that warms it up, and its result.
@@ -42,8 +49,8 @@ fn median<R>(mut work: impl FnMut() -> R) -> (f64, R) {
     (times[times.len() / 2], result)
 }
 
-fn main() -> Result<(), gpu_runtime::Error> {
-    let Arguments { filters, alone, source } = Arguments::parse();
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let Arguments { filters, alone, source, chart } = Arguments::parse();
     let is_wanted = |case: &cases::Case| filters.iter().any(|filter| case.name.contains(filter));
     if source {
         let wanted = cases::all(false).into_iter().filter(is_wanted);
@@ -82,5 +89,5 @@ fn main() -> Result<(), gpu_runtime::Error> {
         let mean = (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
         println!("\nAgainst hand-written CUDA: a geometric mean of {mean:.2}, and at worst {least:.2} ({worst})");
     }
-    Ok(())
+    chart.map_or(Ok(()), |path| chart::draw(&path, &ratios))
 }

@@ -14,7 +14,7 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires restrict return short signed sizeof \
     static static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename typeof union \
     unsigned using virtual void volatile wchar_t while xor xor_eq assert offsetof linux unix va_arg va_copy va_end va_start \
-    threadIdx blockIdx blockDim gridDim warpSize i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64 app rs grid block warp";
+    threadIdx blockIdx blockDim gridDim warpSize i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64 app rs grid block warp lanes";
 
 /// The path of the runtime's support for generated code.
 pub fn runtime() -> TokenStream {

@@ -22,6 +22,9 @@ template <class T, class Op> __forceinline__ T compare_and_swap(T& place, Op op,
     }
 }
 
+// The f32 instruction flushes subnormals to zero. Adding this much neither notices one nor gives one.
+template <class T> __forceinline__ bool is_far_from_subnormal(T value) { return magnitude(value) >= 0x1p-100f; }
+
 template <class T, class Op> __forceinline__ T fetch_and_apply(T& place, Op op, T value) {
     using W = Word<T>;
     [[maybe_unused]] W* word = reinterpret_cast<W*>(&place);
@@ -29,8 +32,7 @@ template <class T, class Op> __forceinline__ T fetch_and_apply(T& place, Op op, 
     if constexpr (sizeof(T) < 4) return compare_and_swap(place, op, value);
     else if constexpr (SAME<Op, Replace>) return bit_cast<T>(atomicExch(word, bit_cast<W>(value)));
     else if constexpr (FLOAT<T> && (ADDS || SAME<Op, Difference>)) {
-        // The f32 instruction flushes subnormals to zero. Adding this much neither notices one nor gives one.
-        if (SAME<T, f32> && !(magnitude(value) >= 0x1p-100f)) return compare_and_swap(place, op, value);
+        if (SAME<T, f32> && !is_far_from_subnormal(value)) return compare_and_swap(place, op, value);
         return atomicAdd(&place, ADDS ? value : -value);
     }
     else if constexpr (FLOAT<T>) return compare_and_swap(place, op, value);
@@ -49,6 +51,23 @@ template <class T, class Op> __forceinline__ T atomic(T& place, Op op, Like<T> v
     T old = fetch_and_apply(place, op, value);
     op.apply(old, value);  // panics if the update overflowed at a site that checks
     return old;
+}
+
+// The same, and returns nothing, so the thread need not wait for it.
+template <class T, class Op> __forceinline__ void atomic_update(T& place, Op op, Like<T> value) {
+    constexpr bool ADDS = SAME<Op, Sum> || SAME<Op, WrappingSum>;
+    if constexpr (SAME<Op, Replace>) {
+        return void(*static_cast<volatile T*>(&place) = value);
+    } else if constexpr (SAME<T, f64> && ADDS) {
+        return send_add(&place, value);
+    } else if constexpr (SAME<T, f32> && ADDS) {
+        if (is_far_from_subnormal(value)) return send_add(&place, value);
+    } else if constexpr (!FLOAT<T> && sizeof(T) >= 4 && ADDS) {
+        if (op.site == WRAPS) return send_add(reinterpret_cast<Word<T>*>(&place), Word<T>(value));
+    } else if constexpr (sizeof(T) >= 4 && SAME<Op, Or>) {
+        return send_or(reinterpret_cast<Word<T>*>(&place), Word<T>(value));
+    }
+    atomic(place, op, value);
 }
 
 // The same, but returns its value after.

@@ -8,6 +8,41 @@ struct Unit {};
 
 template <class T, usize N> struct Array;
 
+// A value that is made of narrow parts can be moved in wide ones, if its address is a multiple of that width.
+template <class T> struct Wide {
+    static constexpr usize BYTES = sizeof(T) % 16 == 0 ? 16 : 8;
+    static constexpr bool HELPS = sizeof(T) % BYTES == 0 && BYTES > alignof(T);
+
+    struct alignas(BYTES) Part { u32 words[BYTES / 4]; };
+    struct Parts { Part parts[(sizeof(T) - 1) / BYTES + 1]; };
+
+    static __forceinline__ bool fits(const T* place) { return reinterpret_cast<usize>(place) % BYTES == 0; }
+
+    static __forceinline__ T load(const T* place) {
+        Parts value;
+#pragma unroll
+        for (u32 k = 0; k < sizeof(T) / BYTES; k++) value.parts[k] = reinterpret_cast<const Part*>(place)[k];
+        return bit_cast<T>(value);
+    }
+
+    static __forceinline__ void store(T* place, Parts value) {
+#pragma unroll
+        for (u32 k = 0; k < sizeof(T) / BYTES; k++) reinterpret_cast<Part*>(place)[k] = value.parts[k];
+    }
+};
+
+template <class T> __forceinline__ T loaded(const T& place) { return Wide<T>::HELPS && Wide<T>::fits(&place) ? Wide<T>::load(&place) : place; }
+
+// Stores an element that has been held in registers, however its scope is left.
+template <class T> struct WriteBack {
+    T &place, &held;
+
+    __forceinline__ ~WriteBack() {
+        if (Wide<T>::HELPS && Wide<T>::fits(&place)) Wide<T>::store(&place, bit_cast<typename Wide<T>::Parts>(held));
+        else place = held;
+    }
+};
+
 template <class T> struct Slice {
     T* start;
     usize len;
@@ -26,17 +61,8 @@ template <class T> struct Slice {
         return start[index];
     }
 
-    // An element that is made of narrow parts can be loaded in wide ones, if its slice starts on a multiple of that width.
-    static constexpr usize WIDE = sizeof(T) % 16 == 0 ? 16 : 8;
-    __forceinline__ bool can_load_wide() const { return reinterpret_cast<usize>(start) % WIDE == 0; }
-
-    __forceinline__ T load_wide(usize index) const {
-        struct alignas(WIDE) Part { u32 words[WIDE / 4]; };
-        struct { Part parts[sizeof(T) / WIDE]; } element;
-#pragma unroll
-        for (u32 k = 0; k < sizeof(T) / WIDE; k++) element.parts[k] = reinterpret_cast<Part*>(start + index)[k];
-        return bit_cast<T>(element);
-    }
+    __forceinline__ bool can_load_wide() const { return Wide<T>::fits(start); }
+    __forceinline__ T load_wide(usize index) const { return Wide<T>::load(start + index); }
 
     __forceinline__ Slice range(usize from, usize to, Site site) const {
         if (exits(from > to || to > len)) {

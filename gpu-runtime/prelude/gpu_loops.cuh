@@ -4,5 +4,7 @@
 #include "atomics.cuh"
 #include "exact.cuh"
 #include "floats.cuh"
+#include "gathering.cuh"
 #include "reductions.cuh"
 #include "slices.cuh"
+#include "widths.cuh"

@@ -14,10 +14,10 @@ constexpr u32 STAGE_ROW = WARPS + 1;
 // A buffer as a row of what the accumulator `A` is made of.
 template <class A, class Buffer> __forceinline__ Leaf<A>* leaves_like(Buffer& buffer) { return reinterpret_cast<Leaf<A>*>(&buffer); }
 
-template <class T> __forceinline__ T shuffle(T value, u32 from_lane) {
+template <class T> __forceinline__ T shuffle(T value, u32 from_lane, u32 lanes = ALL_LANES) {
     using Words = Array<u32, (sizeof(T) + 3) / 4>;
     Words words = bit_cast<Words>(value);
-    for (u32& word : words.elements) word = __shfl_sync(ALL_LANES, word, from_lane);
+    for (u32& word : words.elements) word = __shfl_sync(lanes, word, from_lane);
     return bit_cast<T>(words);
 }
 
@@ -64,6 +64,19 @@ template <class Op, class A> __forceinline__ Leaf<A> fold_values(Op op, const A&
 #pragma unroll
     for (u32 k = 0; k < WIDTH<A>; k++) values[k] = first + k < Leaves<A>::COUNT ? leaves(accumulator)[first + k] : op.template identity<Leaf<A>>();
     return fold_and_scatter<WIDTH<A>>(op, values);
+}
+
+template <class Op, class A> __forceinline__ void offer(Lanes&, Op, A&) {}
+
+template <class Op, class A> __forceinline__ void collect(Lanes& lanes, Op op, A& accumulator) {
+    for (u32 k = 0; k < Leaves<A>::COUNT; k++) {
+        Leaf<A> value = leaves(accumulator)[k];
+#pragma unroll
+        for (u32 distance = LANES / 2; distance > 0; distance /= 2) {
+            if (distance < lanes.size()) value = op.combine(value, shuffle(value, lane_index() ^ distance, lanes.mask()));
+        }
+        leaves(accumulator)[k] = shuffle(value, lane_index() - lanes.rank(), lanes.mask());
+    }
 }
 
 template <class Op, class A> __forceinline__ void offer(Warp&, Op, A&) {}

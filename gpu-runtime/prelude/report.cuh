@@ -28,7 +28,7 @@ struct State {
     Report* report;
     u32 arrivals;  // at grid barriers
     u32 finished;  // blocks
-    u32 faulted;
+    u32 tickets;  // drawn for the tiles of a loop
 };
 
 }  // namespace rs
@@ -49,22 +49,18 @@ constexpr Site WRAPS = -1;
 // from, if the two are a constant apart: `for (j = a; j < n; j++) { if (j < a) return; .. }` runs only once.
 __forceinline__ bool exits(bool test) { return opaque(u32(test)); }
 
-// Records the first fault of a launch. The other threads leave at their next barrier.
-template <class... Bits> __noinline__ void record_fault(Site site, Cause cause, Bits... bits) {
+// Records the first fault of a launch, which the host reads once that has ended. The other threads leave at their next
+// barrier. A trap would be simpler, but it destroys the context and with it every array.
+//
+// It is inlined because, in a kernel that makes any call, the assembler has each loop with an atomic yield at every step.
+template <class... Values> [[noreturn]] __forceinline__ void fail(Site site, Cause cause, Values... values) {
     State& state = gpu_loops_state;
-    if (atomicExch(&state.faulted, 1u) == 0) {
-        state.report->fault = {u32(site), cause, {bits...}};
-        __threadfence_system();
+    if (!(atomicExch(&state.arrivals, ABANDONED) & ABANDONED)) {
+        Message& fault = state.report->fault;
+        [[maybe_unused]] u32 next = 0;
+        fault.site = site, fault.cause = cause, ((fault.values[next++] = bit_cast<u64>(values)), ...);
         state.report->status = FAULTED;
     }
-    atomicOr(&state.arrivals, ABANDONED);
-    __threadfence();
-}
-
-// A trap would be simpler, but it destroys the context and with it every array. The thread ends here and not in the
-// callee: the assembler takes any call to return, and would keep registers for whatever code comes next.
-template <class... Values> [[noreturn]] __forceinline__ void fail(Site site, Cause cause, Values... values) {
-    record_fault(site, cause, bit_cast<u64>(values)...);
     leave();
 }
 

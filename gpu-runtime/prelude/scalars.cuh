@@ -39,6 +39,9 @@ template <class T> using Word = typename OfSize<sizeof(T)>::Word;
 template <class T> struct Identity { using Type = T; };
 template <class T> using Like = typename Identity<T>::Type;
 
+template <bool First, class A, class B> struct Either : Identity<B> {};
+template <class A, class B> struct Either<true, A, B> : Identity<A> {};
+
 template <class T> constexpr T MAX = T(Unsigned<T>(-1) >> SIGNED<T>);
 template <class T> constexpr T MIN = SIGNED<T> ? T(-MAX<T> - 1) : T(0);
 

@@ -1,12 +1,22 @@
 // The methods of slices, and the arithmetic that iterators are reduced to.
 #pragma once
-#include "deals.cuh"
 #include "integer_methods.cuh"
+#include "tiles.cuh"
 
 namespace rs {
 
 template <class T> __forceinline__ usize len(Slice<T> slice) { return slice.len; }
 template <class T, usize N> __forceinline__ usize len(const Array<T, N>&) { return N; }
+
+// Stands for any element of a table, in the test before a loop. Unless that is a fixed array, it counts as empty.
+template <class T> struct Row {};
+template <class T> __forceinline__ Row<T> row(Slice<T>) { return {}; }
+template <class T, usize N> __forceinline__ Row<T> row(const Array<T, N>&) { return {}; }
+template <class T, usize N> __forceinline__ Row<T> row(Row<Array<T, N>>) { return {}; }
+template <class T> __forceinline__ Row<Unit> row(Row<T>) { return {}; }
+template <class T, usize N> __forceinline__ usize len(Row<Array<T, N>>) { return N; }
+template <class T> __forceinline__ usize len(Row<T>) { return 0; }
+
 template <class T> __forceinline__ bool is_empty(Slice<T> slice) { return slice.len == 0; }
 template <class T> __forceinline__ Option<T*> get(Slice<T> slice, usize index) { return index < slice.len ? Option<T*>{&slice[index], true} : Option<T*>{}; }
 template <class T> __forceinline__ Option<T*> first(Slice<T> slice) { return get(slice, 0); }
@@ -40,14 +50,37 @@ template <class Pair, class T> __forceinline__ Pair split_at_mut(Slice<T> slice,
 
 template <class Team, class T> __forceinline__ void fill(Team&& team, Slice<T> slice, Like<T> value, Site) {
     team.settle(ANYWHERE, 0);
-    for (Deal<1> at(team.template share<Thread>(), slice.len); at.more(); at.next()) slice[at[0]] = value;
+    for (Deal at(team.share(Thread()), slice.len); at.more(); at.next()) slice[at.position] = value;
     team.wrote(ANYWHERE);
+}
+
+template <class T> __forceinline__ void copy_dealt(Deal at, Slice<T> to, Slice<T> from) {
+    constexpr u32 SLOTS = sizeof(T) <= 8 ? 8 : sizeof(T) <= 32 ? 2 : 1;
+    for (; at.more(); at.position += usize(SLOTS) * at.stride) {
+        u32 room = capped(at.count - at.position);
+        T values[SLOTS] = {};
+#pragma unroll
+        for (u32 slot = 0; slot < SLOTS; slot++) {
+            if (slot * at.stride < room) values[slot] = from[at.position + slot * at.stride];
+        }
+        issue_loads();
+#pragma unroll
+        for (u32 slot = 0; slot < SLOTS; slot++) {
+            if (slot * at.stride < room) to[at.position + slot * at.stride] = values[slot];
+        }
+    }
 }
 
 template <class Team, class T> __forceinline__ void copy_from_slice(Team&& team, Slice<T> to, Like<Slice<T>> from, Site site) {
     if (from.len != to.len) fail(site, Cause::Lengths, from.len, to.len);
     team.settle(ANYWHERE, 0);
-    for (Deal<1> at(team.template share<Thread>(), to.len); at.more(); at.next()) to[at[0]] = from[at[0]];
+    if constexpr (SAME<Team, Grid&>) {
+        for (Stretches dealt(team, team.share(Thread()), 8, to.len); dealt.enter(); dealt.leave()) copy_dealt(dealt, to, from);
+    } else if constexpr (SAME<Team, Thread>) {
+        for (usize index = 0; index < to.len; index++) to[index] = from[index];
+    } else {
+        copy_dealt(Deal(team.share(Thread()), to.len), to, from);
+    }
     team.wrote(ANYWHERE);
 }
 

@@ -1,5 +1,5 @@
-// Code is run by a team: the grid, a block, a warp or one thread. Every member runs its plain statements alike, and a
-// parallel loop deals its iterations out to smaller teams.
+// Code is run by a team: the grid, a block, a warp, some lanes of one, or one thread. Every member runs its plain
+// statements alike, and a parallel loop deals its iterations out to smaller teams.
 #pragma once
 #include "report.cuh"
 
@@ -15,34 +15,39 @@ __forceinline__ void sync_block() {
     if (__syncthreads_count(1) != GPU_LOOPS_THREADS) leave();
 }
 
-__forceinline__ void sync_warp() {
-    __syncwarp();
-    if (__ballot_sync(ALL_LANES, 1) != ALL_LANES) leave();
+__forceinline__ void sync_warp(u32 lanes = ALL_LANES) {
+    __syncwarp(lanes);
+    if ((__ballot_sync(lanes, 1) & lanes) != lanes) leave();
 }
-
-// Which of how many members this is.
-struct Share {
-    u32 rank, members;
-
-    __forceinline__ Share of(u32) const { return *this; }
-};
 
 // More than the members of any team.
 constexpr u32 MANY = MAX<i32>;
 
-// The same in the grid, where it depends on the number of iterations: a short loop is faster on a few warps of many
-// blocks than on all the warps of a few.
-template <u32 MemberThreads> struct GridShare {
-    Share within;
-    u32 block, blocks;
+// Both take a number that is not 0.
+__forceinline__ u32 log2_down(u32 number) { return 31 - __clz(number); }
+__forceinline__ u32 log2_up(u32 number) { return 32 - __clz(number - 1); }
 
-    // `count` is at most `MANY`.
-    __forceinline__ Share of(u32 count) const {
-        constexpr u32 ONE_WARP = MemberThreads < LANES ? LANES / MemberThreads : 1;
-        u32 enough = 1u << (32 - __clz((count - (count > 0)) >> (31 - __clz(blocks))));
-        u32 each = enough > within.members ? within.members : enough > ONE_WARP ? enough : ONE_WARP;
-        return {within.rank < each ? block * each + within.rank : MANY, blocks * each};
+// The product of some counts, or `MANY` if that is less.
+__forceinline__ u32 capped(usize count) { return count < MANY ? count : MANY; }
+template <class... Others> __forceinline__ u32 capped(usize count, usize next, Others... others) {
+    return capped(usize(capped(count)) * capped(next), others...);
+}
+
+// A member's place among those that share a loop. They are in groups, as the grid's are in blocks.
+struct Share {
+    u32 rank, members;  // in its group; `members` is a power of two
+    u32 group = 0, groups = 1;
+    u32 fewest = members;  // that are worth using in a group
+
+    // How many of each group to use: a short loop is faster on a few warps of many blocks than on all those of a few.
+    __forceinline__ u32 used_for(u32 count) const {
+        if (fewest == members) return members;
+        u32 enough = ((count - (count > 0)) >> log2_down(groups) | (fewest - 1)) + 1;
+        return enough < members ? enough : members;
     }
+
+    // The same team, as one of several that share a loop.
+    __forceinline__ Share as_part(usize part, u32 parts) const { return {rank, members, u32(part), parts}; }
 };
 
 // A set of regions of memory, with a bit for each mutable argument and each shared local. What cannot change has none.
@@ -84,44 +89,64 @@ template <class Self> struct Team {
     }
 };
 
-struct Thread : Team<Thread> {
-    static constexpr u32 THREADS = 1;
+// A team of up to a block, whose size is a power of two.
+template <class Self> struct TeamInBlock : Team<Self> {
+    __forceinline__ u32 size() const { return static_cast<const Self*>(this)->threads; }
+    __forceinline__ u32 rank() const { return threadIdx.x & (size() - 1); }
+    __forceinline__ bool is_leader() const { return rank() == 0; }
+
+    // Among the teams like `member` that it is made of.
+    template <class Member> __forceinline__ Share share(const Member& member) const {
+        return {rank() >> log2_down(member.size()), size() >> log2_down(member.size())};
+    }
+};
+
+struct Thread : TeamInBlock<Thread> {
+    static constexpr u32 threads = 1;
     __forceinline__ void barrier() {}
-    template <class Member> __forceinline__ Share share() const { return {0, 1}; }
 };
 
-struct Warp : Team<Warp> {
-    static constexpr u32 THREADS = LANES;
-    __forceinline__ bool is_leader() const { return lane_index() == 0; }
+// As many lanes of a warp as suit the loops that they share.
+struct Lanes : TeamInBlock<Lanes> {
+    u32 threads;
+
+    __forceinline__ Lanes(u32 threads = 1) : threads(threads) {}
+    __forceinline__ u32 mask() const { return ALL_LANES >> (LANES - threads) << (lane_index() - rank()); }
+    __forceinline__ void barrier() { sync_warp(mask()); }
+};
+
+struct Warp : TeamInBlock<Warp> {
+    static constexpr u32 threads = LANES;
     __forceinline__ void barrier() { sync_warp(); }
-    template <class Member> __forceinline__ Share share() const { return {lane_index() / Member::THREADS, THREADS / Member::THREADS}; }
 };
 
-struct Block : Team<Block> {
-    static constexpr u32 THREADS = GPU_LOOPS_THREADS;
-    __forceinline__ bool is_leader() const { return threadIdx.x == 0; }
+struct Block : TeamInBlock<Block> {
+    static constexpr u32 threads = GPU_LOOPS_THREADS;
     __forceinline__ void barrier() { sync_block(); }
-    template <class Member> __forceinline__ Share share() const { return {threadIdx.x / Member::THREADS, THREADS / Member::THREADS}; }
 };
 
 // All its blocks are resident at once, or it could not wait for them.
 struct Grid : Team<Grid> {
     u32 parity = 0;  // of the barriers so far; it also picks a reduction's buffer
     bool has_shrunk = false;
+    bool has_drawn = false;  // tickets, since the last barrier
 
     __forceinline__ u32 block() const { return has_shrunk ? 0 : blockIdx.x; }
     __forceinline__ u32 blocks() const { return has_shrunk ? 1 : gridDim.x; }
 
     // The last thread is dealt the least, so its work may be done while the others finish a loop.
-    __forceinline__ bool is_leader() const { return threadIdx.x == Block::THREADS - 1 && block() == blocks() - 1; }
+    __forceinline__ bool is_leader() const { return threadIdx.x == Block::threads - 1 && block() == blocks() - 1; }
 
-    template <class Member> __forceinline__ GridShare<Member::THREADS> share() const {
-        return {Block().share<Member>(), block(), blocks()};
+    __forceinline__ u32 size() const { return blocks() * Block::threads; }
+
+    template <class Member> __forceinline__ Share share(const Member& member) const {
+        Share within = Block().share(member);
+        return {within.rank, within.members, block(), blocks(), member.size() < LANES ? LANES >> log2_down(member.size()) : 1};
     }
 
     // The arrivals add up to the counter's top bit, which therefore flips when the last one is made.
     __forceinline__ void barrier() {
-        parity ^= 1;
+        parity ^= 1, has_drawn = false;
         if (blocks() == 1) return sync_block();
         // This need not count who is missing, since a fault also shows in the counter.
         __syncthreads();

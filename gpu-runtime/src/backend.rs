@@ -110,9 +110,19 @@ pub fn shared_memory_bytes() -> Option<usize> {
     Some(crate::link::room_for_arrays(target().ok()?.device().ok()??.limits()))
 }
 
+static DEFAULT: LazyLock<Result<Backend, Error>> = LazyLock::new(default_backend);
+
+/// The target, if it is a back end. A short loop on the host has no time for more.
 #[inline]
+pub(crate) fn settled() -> Option<Backend> {
+    match CHOSEN.get() {
+        Some(Target::Backend(backend)) => Some(backend),
+        Some(_) => None,
+        None => DEFAULT.as_ref().ok().copied(),
+    }
+}
+
 pub(crate) fn target() -> Result<Target, Error> {
-    static DEFAULT: LazyLock<Result<Backend, Error>> = LazyLock::new(default_backend);
     CHOSEN.get().map_or_else(|| DEFAULT.clone().map(Target::Backend), Ok)
 }
 

@@ -47,14 +47,14 @@ fn limits() -> Limits {
 /// ```
 /// # use gpu_runtime::gpu;
 /// #[gpu]
-/// fn double(x: &mut [f32]) {
+/// fn double(x: &[f32], y: &mut [f32]) {
 ///     #[parallel]
 ///     for i in 0..x.len() {
-///         x[i] *= 2.0;
+///         y[i] = 2.0 * x[i];
 ///     }
 /// }
 ///
-/// assert!(gpu_runtime::cuda_source(|| double(&mut [1.0])).contains("x[i] *= 2.0f;"));
+/// assert!(gpu_runtime::cuda_source(|| double(&[1.0], &mut [0.0])).contains("y[i] = 2.0f * x[i];"));
 /// ```
 pub fn cuda_source<R>(calls: impl FnOnce() -> R) -> String {
     programs(limits(), calls).into_iter().map(|program| program.source).collect::<Vec<_>>().join("\n")

@@ -20,34 +20,31 @@ pub enum Route {
     Host(OnHost),
 }
 
-/// Keeps the calls that a function makes on the back end that it runs on.
 pub struct OnHost {
     pub threads: bool,
+    /// Keeps the calls that a recorded function makes from being recorded too.
     _choice: Option<Choice>,
 }
 
 #[inline(always)]
 #[track_caller]
 pub fn route<R, D: Describe, M>(function: Hole<Called<R, D, M>>) -> Route {
-    if is_parallel(function, 0) {
-        route_parallel(Callee::of::<D>())
-    } else {
-        Route::Host(OnHost { threads: false, _choice: None })
+    let on_host = |threads| Route::Host(OnHost { threads, _choice: None });
+    if !is_parallel(function, 0) {
+        return on_host(false);
+    }
+    match backend::settled() {
+        Some(Backend::Cpu) => on_host(true),
+        Some(Backend::Serial) => on_host(false),
+        _ => route_to_device(Callee::of::<D>()),
     }
 }
 
 #[track_caller]
-fn route_parallel(function: Callee) -> Route {
-    let on_host = |backend| {
-        Route::Host(OnHost { threads: backend == Backend::Cpu, _choice: Some(Choice::new(Target::Backend(backend))) })
-    };
-    let target = or_panic(backend::target());
-    let Some(device) = or_panic(target.device()) else {
-        let Target::Backend(backend) = target else {
-            crate::inspect::record(function);
-            return on_host(Backend::Cpu);
-        };
-        return on_host(backend);
+fn route_to_device(function: Callee) -> Route {
+    let Some(device) = or_panic(or_panic(backend::target()).device()) else {
+        crate::inspect::record(function);
+        return Route::Host(OnHost { threads: true, _choice: Some(Choice::new(Target::Backend(Backend::Cpu))) });
     };
     Route::Device(Launch {
         loaded: or_panic(load(device, function)),
@@ -169,12 +166,26 @@ fn blocks_for(program: &Program, work: Option<Work>, longest_slice: usize) -> u3
     /// One block needs no grid barrier, which is worth this many short iterations for each thread.
     const CHEAP_ITERATIONS_ALONE: f64 = 8.0;
 
-    let Some(Work { mut iterations, cheap }) = work.filter(|_| !program.calls_parallel_function) else {
-        return u32::MAX;
+    /// A grid barrier is a microsecond faster with one block on each multiprocessor, which is worth this many.
+    const CHEAP_ITERATIONS_OF_FEW: f64 = 32.0;
+
+    let few = f64::from(program.multiprocessors);
+    let Some(Work { mut iterations, cheap }) = work.filter(|_| !program.has_unknown_work) else {
+        let is_small = (1..=(program.multiprocessors * program.threads) as usize).contains(&longest_slice);
+        return if is_small { program.multiprocessors } else { u32::MAX };
     };
     if program.fills_slices {
         iterations = iterations.max(longest_slice as f64);
     }
-    let blocks = iterations * f64::from(program.threads_per_iteration) / f64::from(program.threads);
-    if cheap && blocks <= CHEAP_ITERATIONS_ALONE { 1 } else { blocks.ceil() as u32 }
+    let threads = iterations * f64::from(program.threads_per_iteration);
+    let blocks = threads / f64::from(program.threads);
+    (match cheap {
+        true if blocks <= CHEAP_ITERATIONS_ALONE => 1.0,
+        true if program.cooperative && blocks <= CHEAP_ITERATIONS_OF_FEW * few => (1.25 * blocks).min(few),
+        // A nest's edges are padded.
+        true => 1.25 * blocks,
+        // Long iterations are fastest on as many multiprocessors as can be, even with one warp on each.
+        false => (1.25 * blocks).max((threads / 32.0).min(few)),
+    })
+    .ceil() as u32
 }

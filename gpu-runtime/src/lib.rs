@@ -82,7 +82,8 @@ pub use crate::value::{Element, Gpu, Zeroable};
 pub mod __private {
     pub use crate::collision::collision;
     pub use crate::cpu::exact::{exact, wide};
-    pub use crate::cpu::shared::{Shared, atomically};
+    pub use crate::cpu::gathering::Gathering;
+    pub use crate::cpu::shared::{Shared, atomically, store};
     pub use crate::cpu::{Pace, items, reduce, run, run_nested};
     pub use crate::fault::Printable;
     pub use crate::holes::*;

@@ -73,10 +73,9 @@ pub enum Piece {
     Read(&'static [Read]),
     Serial(Serial),
     Loop(Loop),
-    /// The header of the enclosing [`Loop`]: names a member's position, and gives the trip count of each dimension.
-    Deal(&'static str, &'static [Expr]),
-    /// Opens a block for the members that are dealt any of that many iterations.
-    IfDealtAny(&'static [Expr]),
+    /// Names a member's iterations of the enclosing [`Loop`], for the code that runs them.
+    Dealing(Dealing),
+    Hold(Hold),
     Reduce(Reduce),
     Batch(Batch),
     /// For this array of the enclosing [`Batch`], tests an index against a slice.
@@ -102,6 +101,8 @@ pub enum Expr {
     Index(&'static Expr, &'static Expr, Option<usize>),
     /// An [`Expr::Index`] that the enclosing [`Batch`] may have loaded into this array.
     Early(usize, &'static Expr),
+    /// An element that a [`Hold`] may keep in this variable.
+    Held(usize, &'static Expr),
     /// `base[start..end]`, and its site.
     Range(&'static Expr, Option<&'static Expr>, Option<&'static Expr>, usize),
     Deref(&'static Expr),
@@ -124,7 +125,7 @@ pub enum Expr {
     Helper(&'static str, Gives, &'static [Expr]),
     /// A literal count, for a helper.
     Count(u64),
-    /// C text: a member's position in a [`Piece::Deal`], or the name of a reduction's operator.
+    /// C text: a member's position in a [`Dealing`], or the name of a reduction's operator.
     Verbatim(&'static str),
     /// The second, which is evaluated only if the first is not zero.
     ZeroUnless(&'static Expr, &'static Expr),
@@ -175,10 +176,12 @@ pub enum Fact {
     Keeps(usize),
     /// The same, of this variable, which is its receiver or holds that.
     KeepsReceiver(usize, usize),
-    /// This variable is an array of integers or booleans.
+    /// This variable holds only integers or booleans.
     Integers(usize),
-    /// This variable is an array of floats.
+    /// It holds floats, or may.
     Floats(usize),
+    /// The enclosing [`Loop`] has opened the [`Gathering`] of this name.
+    Gathers(&'static str),
 }
 
 pub struct Local {
@@ -250,10 +253,61 @@ pub struct Loop {
     pub stores_if: &'static [Fact],
     /// If no parallel work follows in this function, unless one of these callees has some.
     pub last: Option<&'static [usize]>,
+    /// If any holds, its result depends on which member runs which iteration.
+    pub is_ordered_if: &'static [Fact],
+    /// The trip count of each of the loops that are dealt out as one, from the one that a member steps along.
+    pub counts: &'static [Expr],
+    /// The first and the last of those each give some access a unit stride.
+    pub is_crossed: bool,
+    /// Its body has no loop whose length varies.
+    pub is_short: bool,
+    /// The most iterations that the parallel loops inside it may have, as a `u32`, if that is known before it starts.
+    pub inner: Option<Code>,
+    /// Those step through memory by more than its own iterations do.
+    pub is_across: bool,
+    pub split: Option<Split>,
+    pub gatherings: &'static [Gathering],
     /// Runs once the team may touch memory.
     pub check: Code,
     pub alone: Code,
     pub together: Code,
+}
+
+/// An iteration only leads up to one parallel loop. Several teams can share that, if each can do the rest for itself.
+pub struct Split {
+    /// The variables from outside whose contents that reads.
+    pub reads: &'static [usize],
+    /// The holes of its calls.
+    pub calls: &'static [usize],
+    /// As [`Loop::is_short`], of the inner loop.
+    pub is_short: bool,
+}
+
+/// An array that a loop only updates, with one operator, so that a block can gather its updates first.
+pub struct Gathering {
+    pub name: &'static str,
+    pub slice: Expr,
+    pub operator: Expr,
+}
+
+pub struct Dealing {
+    /// Of the prelude's `Deal`, which has the `fixed` positions of a nest's other loops too.
+    pub name: &'static str,
+    /// Runs before any iteration, once.
+    pub test: Code,
+    pub body: Code,
+}
+
+/// Keeps an element in registers, until the end of the scope.
+pub struct Hold {
+    pub variable: usize,
+    /// Names what stores it then.
+    pub guard: &'static str,
+    pub slice: Expr,
+    /// It is in bounds.
+    pub index: Expr,
+    /// The array of the enclosing [`Batch`] that may have it already.
+    pub early: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -262,7 +316,7 @@ pub enum Owner {
     Warp,
     /// The next smaller team.
     Large,
-    /// A warp, or a thread within one.
+    /// A warp or some of its lanes, or a thread within those.
     Small,
 }
 
@@ -291,7 +345,8 @@ pub struct Batch {
     pub is_short: bool,
     /// Names the position that `counters` are computed from.
     pub at: &'static str,
-    pub counts: &'static [Expr],
+    /// The prelude's `Deal` of its iterations.
+    pub deal: Code,
     pub counters: Code,
     pub loads: &'static [EarlyLoad],
     pub stages: &'static [Stage],
@@ -329,4 +384,6 @@ pub struct EarlyLoad {
     pub is_checked: bool,
     /// Neighbouring threads all load the same element, so it is in the cache.
     pub is_common: bool,
+    /// Every iteration loads the same element, so a batch holds it once.
+    pub is_invariant: bool,
 }

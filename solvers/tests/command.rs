@@ -1,11 +1,12 @@
 //! `gpu-solve`, as a user runs it.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use gpu_solvers::{Complex, matrix_market};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The executable that was built with this test, also if both have been copied to another machine.
 fn program() -> PathBuf {
@@ -98,13 +99,10 @@ fn it_says_what_it_chose_and_draws_how_that_went() {
     assert!(svg.contains("&lt;a&amp;b&gt;.mtx") && svg.contains("with ILU") && svg.contains("<polyline"), "{svg}");
 }
 
+/// Sends Ctrl-C once the program is ready for it.
 #[cfg(target_os = "linux")]
-#[test]
-fn ctrl_c_keeps_the_best_solution() {
-    let folder = tempfile::tempdir().unwrap();
-    let endless =
-        "gmres --problem poisson2d:300 --precond none --restart 2 --max-iters 1e12 --rtol 0 --out x.mtx --json";
-    let child = command(folder.path(), endless).stdout(Stdio::piped()).spawn().unwrap();
+fn interrupted(folder: &Path, arguments: &str) -> Output {
+    let child = command(folder, arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let catches_it = || {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
         let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
@@ -115,7 +113,33 @@ fn ctrl_c_keeps_the_best_solution() {
     }
     std::thread::sleep(std::time::Duration::from_millis(50));
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    child.wait_with_output().unwrap()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_stops_a_count_and_says_how_far_it_got() {
+    let output = interrupted(Path::new("."), "primes 1e12 2e12 --twins");
+    assert!(output.status.code() == Some(1) && output.stdout.is_empty(), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains(" from 1000000000000 to 1"), "{output:?}");
+}
+
+#[test]
+fn a_list_ends_quietly_when_its_reader_has_enough() {
+    let mut child =
+        command(Path::new("."), "primes 1e12 --print").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let lines: Vec<_> = BufReader::new(child.stdout.take().unwrap()).lines().take(3).map(Result::unwrap).collect();
     let output = child.wait_with_output().unwrap();
+    assert!(lines == ["2", "3", "5"] && output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_keeps_the_best_solution() {
+    let folder = tempfile::tempdir().unwrap();
+    let endless =
+        "gmres --problem poisson2d:300 --precond none --restart 2 --max-iters 1e12 --rtol 0 --out x.mtx --json";
+    let output = interrupted(folder.path(), endless);
     let report = json(&output);
     assert!(output.status.code() == Some(1) && report["status"] == "cancelled", "{report}");
     assert!(report["relative_residual"].as_f64() < Some(1.0));
@@ -175,4 +199,78 @@ fn the_doctor_agrees_with_what_runs() {
     let (doctor, has_gpu) = (json(&gpu_solve(Path::new("."), "doctor --json")), gpu_runtime::testing::gpu_is_usable());
     assert_eq!(doctor["kernel"]["ok"] == true, has_gpu, "{doctor}");
     assert_eq!(gpu_solve(Path::new("."), "primes 10 --backend gpu").status.code(), Some(if has_gpu { 0 } else { 2 }));
+}
+
+/// Writes a `.npy` file by its specification.
+fn write_npy(path: PathBuf, dtype: &str, is_fortran: bool, shape: &str, data: impl IntoIterator<Item = u8>) {
+    let order = if is_fortran { "True" } else { "False" };
+    let header = format!("{:117}\n", format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}"));
+    fs::write(path, b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(data).collect::<Vec<_>>())
+        .unwrap();
+}
+
+#[test]
+fn arrays_of_each_kind_are_reduced() {
+    let folder = tempfile::tempdir().unwrap();
+    let reduce = |dtype, is_fortran, shape, data: &[u8]| {
+        write_npy(folder.path().join("x.npy"), dtype, is_fortran, shape, data.iter().copied());
+        let report = json(&gpu_solve(folder.path(), "reduce x.npy --json"));
+        json!([report["sum"], report["min"], report["argmin"], report["max"], report["argmax"]]).to_string()
+    };
+    assert_eq!(reduce("|i1", false, "2, 3", &[127, 127, 255, 255, 127, 0]), "[379,-1,[0,2],127,[0,0]]");
+    assert_eq!(reduce("|u1", true, "2, 3", &[5, 1, 1, 9, 9, 5]), "[30,1,[0,1],9,[0,2]]");
+    assert_eq!(reduce(">i2", false, "2,", &[1, 0, 255, 254]), "[254,-2,[1],256,[0]]");
+    assert_eq!(
+        reduce("<u8", false, "2,", &[255; 16]),
+        format!("[{},{1},[0],{1},[0]]", 2 * u128::from(u64::MAX), u64::MAX)
+    );
+    assert_eq!(reduce("|b1", false, "", &[1]), "[1,1,[],1,[]]");
+    assert_eq!(reduce("<f2", false, "3,", &[0, 0x7e, 0, 0x3e, 0, 0xfc]), r#"["NaN","-inf",[2],1.5,[1]]"#);
+    assert_eq!(reduce("<f8", false, "0, 4", &[]), "[0.0,null,null,null,null]");
+    assert_eq!(
+        reduce("<c8", false, "1,", [1.5_f32, -2.0].map(f32::to_le_bytes).as_flattened()),
+        "[[1.5,-2.0],null,null,null,null]"
+    );
+}
+
+#[test]
+fn arrival_times_are_written_and_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    // By columns: a wall down the middle cuts off the right-hand column.
+    write_npy(folder.path().join("speed.npy"), "|u1", true, "2, 3", [2, 2, 0, 0, 1, 1]);
+    let report =
+        json(&gpu_solve(folder.path(), "eikonal speed.npy --source 1,0 --spacing 3 --out t.npy --plot t.png --json"));
+    assert!(report["reached"] == 2 && report["count"] == 6 && report["max_time"] == 1.5, "{report}");
+    let times = [1.5, f64::INFINITY, f64::INFINITY, 0.0, f64::INFINITY, f64::INFINITY].map(f64::to_le_bytes);
+    assert!(fs::read(folder.path().join("t.npy")).unwrap().ends_with(times.as_flattened()));
+    assert!(fs::read(folder.path().join("t.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn bad_arrays_are_status_2() {
+    let folder = folder_with_matrix();
+    write_npy(folder.path().join("ones.npy"), "|u1", false, "2, 2", [1; 4]);
+    write_npy(folder.path().join("short.npy"), "<f8", false, "2, 2", [0; 31]);
+    write_npy(folder.path().join("huge.npy"), "<f8", false, "1000000, 1000000", [0; 8]);
+    write_npy(folder.path().join("text.npy"), "<U1", false, "1,", [0; 4]);
+    write_npy(folder.path().join("line.npy"), "|i1", false, "2,", [1, 255]);
+    let cases = [
+        ("reduce t.mtx", "t.mtx: it is not a .npy file"),
+        ("reduce short.npy", "short.npy: the file is cut short"),
+        ("reduce huge.npy", "huge.npy: the file is cut short"),
+        ("reduce text.npy", "its dtype is '<U1'"),
+        ("eikonal line.npy --source 0", "must have 2 or 3 dimensions"),
+        ("eikonal ones.npy --source 0,0,0", "has 2 dimensions, unlike the source"),
+        ("eikonal ones.npy --source 0,2", "[0, 2] is outside the grid"),
+        ("eikonal ones.npy --source -1,0", "expected indices from 0"),
+        ("eikonal ones.npy --source 0,0 --out ones.npy", "also uses that file"),
+        ("eikonal ones.npy --source 0,0 --plot t.svg", "end its name in `.png`"),
+    ];
+    for (arguments, cause) in cases {
+        let output = gpu_solve(folder.path(), arguments);
+        assert!(
+            output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{arguments}: {output:?}"
+        );
+    }
 }

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::iter::successors;
 use std::ops::RangeInclusive;
+use std::process::Command;
 
 use gpu_runtime::testing::{gpu_is_usable, on_each_backend};
 use gpu_runtime::{Backend, with_backend};
@@ -104,4 +105,52 @@ fn known_counts_of_billions() {
             assert!(listed.len() == 234_954_223 && listed.is_sorted_by(|a, b| a < b));
         });
     }
+}
+
+/// Random ranges at every magnitude, and ranges that start or end beside something awkward.
+fn ranges_for_primesieve() -> Vec<RangeInclusive<u64>> {
+    let mut state = 1_u64;
+    let mut random = |bits: u64| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state ^ state >> 32) >> (64 - bits)
+    };
+    let primes = [59, 61, 8219, 65_521, 65_537, 1_835_003, 1_835_017, 7_340_033, 4_294_967_291];
+    let edges =
+        (1..=12).map(|k| k * SEGMENT + 11).chain(primes.map(|prime| prime * prime)).chain([2, 1 << 32, u64::MAX]);
+    let mut ranges = Vec::new();
+    for (edge, beside) in edges.flat_map(|edge| [-1, 0, 1].map(|beside| (edge, beside))) {
+        let (end, len) = (edge.saturating_add_signed(beside), random(22));
+        ranges.extend(
+            [end.saturating_sub(len)..=end, end..=end.saturating_add(len)].into_iter().take(if edge >> 60 == 0 {
+                2
+            } else {
+                1
+            }),
+        );
+        ranges.extend((edge <= 12 * SEGMENT && beside == 0).then_some(0..=end));
+    }
+    for k in 0..3000 {
+        let start = random(1 + k % if k < 128 { 64 } else { 52 });
+        ranges.push(start..=start.saturating_add(random(1 + k % if k % 10 == 0 { 31 } else { 23 })));
+    }
+    ranges
+}
+
+#[test]
+#[ignore = "needs primesieve, and minutes without a GPU"]
+fn thousands_of_ranges_agree_with_primesieve() {
+    let check = |range: &RangeInclusive<u64>| {
+        let ends = [range.start(), range.end()].map(u64::to_string);
+        let output = Command::new("primesieve").args(ends).args(["--count=12", "--quiet"]).output().unwrap();
+        let text = String::from_utf8(output.stdout).unwrap();
+        let theirs: Vec<u64> = text.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+        assert_eq!(theirs, [count(range.clone()), count_twins(range.clone())], "{range:?}");
+    };
+    let ranges = ranges_for_primesieve();
+    std::thread::scope(|scope| {
+        for thread in 0..12 {
+            let ranges = &ranges;
+            scope.spawn(move || ranges.iter().skip(thread).step_by(12).for_each(check));
+        }
+    });
 }

@@ -5,7 +5,7 @@ use gpu_runtime::{Array, Backend, gpu, with_backend};
 use gpu_solvers::reduce::*;
 
 /// Around a run, a tile, and a group of parts.
-const LENGTHS: [usize; 9] = [0, 1, 15, 16, 479, 480, 481, 3000, 31_000];
+const LENGTHS: [usize; 9] = [0, 1, 7, 8, 223, 224, 225, 3000, 29_000];
 
 /// From -128 to 127.
 fn noise(len: usize) -> Vec<i32> {

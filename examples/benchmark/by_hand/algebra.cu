@@ -35,7 +35,7 @@ RUN run_csr(unsigned* starts, unsigned* columns, double* values, double* x, doub
     return csr<<<LINE(n * n * n)>>>(starts, columns, values, x, y, n * n * n), finish();
 }
 
-// The same tiles as ours, with the sums in registers throughout.
+// A block for each 128 by 128 elements, and a thread for each 8 by 4, whose sums are in registers throughout.
 __global__ void __launch_bounds__(512) tiled_gemm(const float* a, const float* b, float* c, int n) {
     __shared__ __align__(16) float from_a[128][32], from_b[32][128];
     int top = 128 * blockIdx.y, left = 128 * blockIdx.x, y = threadIdx.x / 32, x = threadIdx.x % 32;

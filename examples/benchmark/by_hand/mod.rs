@@ -8,12 +8,13 @@ use std::sync::LazyLock;
 
 use libloading::{Library, Symbol};
 
-const SOURCE: [&str; 5] = [
+const SOURCE: [&str; 6] = [
     include_str!("common.cuh"),
     include_str!("streams.cu"),
     include_str!("algebra.cu"),
     include_str!("grids.cu"),
     include_str!("others.cu"),
+    include_str!("untuned.cu"),
 ];
 
 const OPTIONS: &str = "-O3 --fmad=false -arch=native --shared --compiler-options=-fPIC";

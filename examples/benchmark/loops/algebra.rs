@@ -87,7 +87,7 @@ fn csr(starts: &[u32], columns: &[u32], values: &[f64], x: &[f64], y: &mut [f64]
 const TILE: usize = 128;
 const DEPTH: usize = 32;
 
-/// `n` is a multiple of `TILE`. A block computes a tile of `c`, and each of its threads 8 by 4 elements of that.
+/// `n` is a multiple of `TILE`. A block computes a tile of `c`, and a thread 8 by 4 elements in each half of that.
 #[gpu(fast_math)]
 fn tiled_gemm(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
     #[parallel]
@@ -95,38 +95,42 @@ fn tiled_gemm(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
         #[parallel(block)]
         for left in 0..n / TILE {
             let mut sums = [[0.0_f32; TILE]; TILE];
-            let mut from_a = [[0.0_f32; DEPTH]; TILE];
-            let mut from_b = [[0.0_f32; TILE]; DEPTH];
+            // The padding puts each row in other banks of shared memory.
+            let mut from_a = [[0.0_f32; TILE + 4]; DEPTH];
+            let mut from_b = [[0.0_f32; TILE + 4]; DEPTH];
             for step in 0..n / DEPTH {
-                #[parallel]
-                for i in 0..TILE {
-                    #[parallel]
-                    for k in 0..DEPTH {
-                        from_a[i][k] = a[(top * TILE + i) * n + step * DEPTH + k];
-                    }
-                }
                 #[parallel]
                 for k in 0..DEPTH {
                     #[parallel]
                     for j in 0..TILE {
+                        from_a[k][j] = a[(top * TILE + j) * n + step * DEPTH + k];
                         from_b[k][j] = b[(step * DEPTH + k) * n + left * TILE + j];
                     }
                 }
                 #[parallel]
-                for y in 0..TILE / 8 {
+                for y in 0..16 {
                     #[parallel]
-                    for x in 0..TILE / 4 {
-                        let mut own = [[0.0_f32; 4]; 8];
-                        for k in 0..DEPTH {
+                    for x in 0..16 {
+                        let mut own = [[[0.0_f32; 4]; 2]; 8];
+                        let mut add_products = |k: usize| {
                             for i in 0..8 {
-                                for j in 0..4 {
-                                    own[i][j] += from_a[8 * y + i][k] * from_b[k][4 * x + j];
+                                for half in 0..2 {
+                                    for j in 0..4 {
+                                        own[i][half][j] += from_a[k][8 * y + i] * from_b[k][64 * half + 4 * x + j];
+                                    }
                                 }
                             }
+                        };
+                        // Two at a time, so that the loads of one overlap the arithmetic of the other.
+                        for pair in 0..DEPTH / 2 {
+                            add_products(2 * pair);
+                            add_products(2 * pair + 1);
                         }
                         for i in 0..8 {
-                            for j in 0..4 {
-                                sums[8 * y + i][4 * x + j] += own[i][j];
+                            for half in 0..2 {
+                                for j in 0..4 {
+                                    sums[8 * y + i][64 * half + 4 * x + j] += own[i][half][j];
+                                }
                             }
                         }
                     }
@@ -144,7 +148,7 @@ fn tiled_gemm(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
 }
 
 #[gpu]
-pub fn gemm(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
+fn gemm(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
     #[parallel]
     for i in 0..n {
         #[parallel]

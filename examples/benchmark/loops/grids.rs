@@ -128,7 +128,7 @@ fn adi(p: &mut [f64], v: &mut [f64], u: &mut [f64], n: usize) {
 }
 
 #[gpu]
-pub fn blur(image: &[u8], blurred: &mut [u8], n: usize) {
+fn blur(image: &[u8], blurred: &mut [u8], n: usize) {
     const WEIGHTS: [u32; 3] = [1, 2, 1];
     #[parallel]
     for i in 1..n - 1 {

@@ -6,6 +6,7 @@ pub mod algebra;
 pub mod grids;
 mod others;
 pub mod streams;
+mod untuned;
 
 use gpu_runtime::{Array, Backend, with_backend};
 
@@ -31,7 +32,7 @@ impl Loop {
 }
 
 pub fn cases(is_on_gpu: bool) -> Vec<Case> {
-    let all = [streams::all(), algebra::all(), grids::all(), others::all()].into_iter().flatten();
+    let all = [streams::all(), algebra::all(), grids::all(), others::all(), untuned::all()].into_iter().flatten();
     let at_both_sizes = |Loop { name, sizes, run, is_in_cupy }| {
         [("small", sizes[0], false), ("large", sizes[1], is_in_cupy)].map(|(class, n, has_peer)| Case {
             name: format!("loop {name}, {class}, n = {n}"),

@@ -42,7 +42,7 @@ pub fn hoist(facts: &Facts, counted: &For, is_done: &dyn Fn(&Expr) -> bool) -> H
 }
 
 fn in_bounds(index: &Expr, forms: &mut Forms) -> Option<Condition> {
-    let (position, len) = (forms.of(&index.operands[1])?, forms.length(&index.operands[0])?);
+    let (position, len) = (forms.of(&index.operands[1])?, forms.least_length(&index.operands[0])?);
     let margins = [position.clone(), len - position - 1];
     Some(Condition::all(margins.map(|margin| forms.space.test_extreme(&margin, false, Condition::non_negative))))
 }

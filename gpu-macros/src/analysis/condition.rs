@@ -147,11 +147,7 @@ impl Condition {
             };
             parts.iter().map(operand).collect::<Vec<_>>().join(&text(separator)[..])
         };
-        let difference = |value: &Polynomial| match value.sides() {
-            (added, taken) if taken.is_zero() => sum(&added, " + "),
-            (added, taken) => [sum(&added, " + "), text(" - "), sum(&taken, " - ")].concat(),
-        };
-        let receiver = |value: &Polynomial| match &difference(value)[..] {
+        let receiver = |value: &Polynomial| match &words_of(value)[..] {
             [single] => vec![single.clone()],
             words => [&text("("), words, &text(")")].concat(),
         };
@@ -186,6 +182,14 @@ pub enum Word {
     Atom(usize),
     /// Something that stands for this node's type.
     Type(NodeId),
+}
+
+/// The text of a value, as an `Exact`.
+pub fn words_of(value: &Polynomial) -> Vec<Word> {
+    match value.sides() {
+        (added, taken) if taken.is_zero() => sum(&added, " + "),
+        (added, taken) => [sum(&added, " + "), vec![Word::Text(" - ".to_owned())], sum(&taken, " - ")].concat(),
+    }
 }
 
 fn sum(value: &Polynomial, separator: &str) -> Vec<Word> {

@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::form::Facts;
+use super::held::Held;
 use crate::ir::effects::{How, Write, field_path, own_writes, paths_overlap, writes};
 use crate::ir::{self, Expr, For, Form, Kind, Stmt, StmtKind, VarId};
 
@@ -31,7 +32,7 @@ pub struct EarlyLoads<'a> {
     pub handed: BTreeSet<VarId>,
     /// Of the body, roughly in operations, without those of the user's functions that it calls.
     pub size: usize,
-    /// The body can be written out several times: it has no label, and no loop whose length varies.
+    /// See [`is_short`].
     pub is_short: bool,
 }
 
@@ -42,19 +43,21 @@ struct Finder<'a> {
     writes: Vec<Write<'a>>,
     /// Those that a load here must not pass.
     barriers: Vec<Write<'a>>,
+    /// Elements that are loaded whole before these statements.
+    held: Vec<(&'a Stmt, &'a Expr)>,
     found: EarlyLoads<'a>,
 }
 
 /// `nest` is one serial loop, or parallel loops that are dealt out as one. `is_parallel` says which.
-pub fn early_loads<'a>(facts: &'a Facts<'a>, nest: &[&'a For], is_parallel: bool) -> Option<EarlyLoads<'a>> {
-    let For { body, label, .. } = nest[nest.len() - 1];
+pub fn early_loads<'a>(
+    facts: &'a Facts<'a>,
+    nest: &[&'a For],
+    is_parallel: bool,
+    held: &[Held<'a>],
+) -> Option<EarlyLoads<'a>> {
+    let For { body, .. } = nest[nest.len() - 1];
     let all = ir::statements(body);
-    let has_inner_loop = all.iter().any(|statement| matches!(statement.kind, StmtKind::For(_)));
-    let is_short = all.iter().all(|statement| match &statement.kind {
-        StmtKind::For(inner) => inner.has_constant_range(),
-        StmtKind::Continue(target) => target == label && !has_inner_loop,
-        kind => !matches!(kind, StmtKind::Loop(..) | StmtKind::Break(_) | StmtKind::Return(_) | StmtKind::Print(..)),
-    });
+    let is_short = is_short(nest[nest.len() - 1]);
     // NVRTC unrolls a serial loop of constant length whole, which keeps the arrays that it indexes in registers.
     if !is_parallel && (!is_short || nest[0].has_constant_range()) {
         return None;
@@ -77,13 +80,33 @@ pub fn early_loads<'a>(facts: &'a Facts<'a>, nest: &[&'a For], is_parallel: bool
     let is_atomic =
         |write: &Write| updated.iter().any(|update| update.atomic.is_some() && update.place.root() == Some(write.root));
     let barriers = changes(facts, writes(body)).filter(|write| !is_parallel || is_atomic(write)).collect();
-    let mut finder = Finder { facts, inside, writes: changes(facts, writes(body)).collect(), barriers, found };
+    let mut finder = Finder {
+        facts,
+        inside,
+        writes: changes(facts, writes(body)).collect(),
+        barriers,
+        held: held.iter().map(|held| (held.before, held.uses[0])).collect(),
+        found,
+    };
     finder.block(body);
     let selected: Vec<_> = parts.filter(|part| part.is_projection()).map(|part| &part.operands[0]).collect();
     for load in &mut finder.found.loads {
-        load.is_used_in_parts = load.uses.iter().all(|&used| selected.iter().any(|&whole| std::ptr::eq(whole, used)));
+        let is_held = held.iter().any(|held| held.uses[0].same_as(load.uses[0]));
+        load.is_used_in_parts =
+            !is_held && load.uses.iter().all(|&used| selected.iter().any(|&whole| std::ptr::eq(whole, used)));
     }
     (!finder.found.loads.is_empty()).then_some(finder.found)
+}
+
+/// Whether its body can be written out several times: it has no label, and no loop whose length varies.
+pub fn is_short(For { body, label, .. }: &For) -> bool {
+    let all = ir::statements(body);
+    let has_inner_loop = all.iter().any(|statement| matches!(statement.kind, StmtKind::For(_)));
+    all.iter().all(|statement| match &statement.kind {
+        StmtKind::For(inner) => inner.has_constant_range(),
+        StmtKind::Continue(target) => target == label && !has_inner_loop,
+        kind => !matches!(kind, StmtKind::Loop(..) | StmtKind::Break(_) | StmtKind::Return(_) | StmtKind::Print(..)),
+    })
 }
 
 /// The writes that are certain enough to be taken for such, whatever the types.
@@ -128,6 +151,9 @@ impl<'a> Finder<'a> {
     }
 
     fn statement(&mut self, statement: &'a Stmt) -> bool {
+        for (_, element) in self.held.clone().into_iter().filter(|&(before, _)| std::ptr::eq(before, statement)) {
+            self.visit(element);
+        }
         if statement.update.as_ref().is_some_and(|update| update.atomic.is_some()) {
             self.barriers.extend(writes(std::slice::from_ref(statement)));
             return true;

@@ -481,6 +481,21 @@ impl<'a> Forms<'a> {
         }
     }
 
+    /// A length that a slice or array has at least. The rows of a table all have the length of their type.
+    pub fn least_length(&mut self, slice: &Expr) -> Option<Polynomial> {
+        let tables: Vec<_> = std::iter::successors(Some(slice), |row| {
+            row.operands.first().filter(|_| matches!(row.kind, Kind::Index(_)))
+        })
+        .collect();
+        let [rows @ .., table] = &tables[..] else { unreachable!("it starts with the slice") };
+        if rows.is_empty() {
+            return self.length(slice);
+        }
+        let any_row = rows.iter().fold((*table).clone(), |table, _| Expr::helper(Helper::Row, [table]));
+        let is_known = self.can_be_atom(&Expr::helper(Helper::Len, [(*table).clone()]));
+        is_known.then(|| self.atom(Atom::Value(Expr::helper(Helper::Len, [any_row]))))
+    }
+
     /// The form of an end of a sub-slice. If it fits an `i64` it is exact, or else slicing panics.
     pub fn short(&mut self, end: &Expr) -> Option<Polynomial> {
         let form = self.of(end)?;

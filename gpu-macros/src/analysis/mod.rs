@@ -8,8 +8,11 @@ pub mod condition;
 pub mod early;
 mod explanation;
 pub mod form;
+pub mod guarded;
+pub mod held;
 pub mod homes;
 mod independence;
+pub mod layout;
 pub mod nest;
 pub mod polynomial;
 mod races;
@@ -35,6 +38,7 @@ pub struct LoopPlan {
     /// By the node of each update that iterations cannot simply make. An enclosing loop's role for one comes first.
     pub roles: HashMap<NodeId, Role>,
     pub reductions: Vec<Reduction>,
+    pub gatherings: Vec<Gathering>,
     /// What the loop indexes or writes of the memory outside it.
     pub containers: Vec<Container>,
     /// Variables outside the loop whose contents iterations store to directly.
@@ -73,12 +77,19 @@ impl Reduction {
     }
 }
 
+/// A slice or array whose elements a loop only updates, with one operator, in ways that need not be seen until it ends.
+pub struct Gathering {
+    pub slice: Expr,
+    pub operator: Operator,
+    pub site: SiteId,
+    /// Their nodes.
+    pub updates: Vec<NodeId>,
+}
+
 /// A slice, an array or a single value.
 pub struct Container {
     pub node: NodeId,
     pub is_indexed: bool,
-    /// It is a field of a variable.
-    pub is_field: bool,
     pub uses: Vec<Use>,
 }
 

@@ -5,9 +5,9 @@ use super::condition::Condition;
 use super::explanation::{self, Conflict};
 use super::form::{Facts, Forms, Purpose};
 use super::independence::{self, Collision};
-use super::{Check, Container, Inherited, LoopPlan, Reduction, Requirement, Role, Use, UseKind};
+use super::{Check, Container, Gathering, Inherited, LoopPlan, Reduction, Requirement, Role, Use, UseKind};
 use crate::errors::Errors;
-use crate::ir::effects::{paths_overlap, writes};
+use crate::ir::effects::{field_path, paths_overlap, writes};
 use crate::ir::update::{Operator, Update};
 use crate::ir::{Expr, For, Form, Kind, Parallel};
 use crate::syntax::Tree;
@@ -287,6 +287,7 @@ impl<'a> Prover<'a> {
 
     fn record(&mut self, group: &[Access], verdict: Verdict) {
         let mut uses = Vec::new();
+        self.plan.gatherings.extend(self.gathering(group, &verdict.manners));
         for (access, manner) in group.iter().zip(verdict.manners) {
             let kind = match (manner, access.update) {
                 (Manner::Reduce(operator), Some(update)) => self.reduce(access, update, operator, false),
@@ -315,9 +316,32 @@ impl<'a> Prover<'a> {
         // A closure's accesses are found once for each call.
         uses.sort_by_key(|used| (used.node, used.kind == UseKind::Read));
         uses.dedup_by_key(|used| used.node);
-        let (is_indexed, is_field) = (group.iter().any(Access::is_indexed), !group[0].container().is_empty());
-        self.plan.containers.push(Container { node: group[0].container_node(), is_indexed, is_field, uses });
+        let is_indexed = group.iter().any(Access::is_indexed);
+        self.plan.containers.push(Container { node: group[0].container_node(), is_indexed, uses });
         self.plan.checks.extend(verdict.checks);
+    }
+
+    fn gathering(&self, group: &[Access], manners: &[Manner]) -> Option<Gathering> {
+        use Operator::*;
+        let accesses = group.iter().zip(manners).filter(|(_, manner)| **manner != Manner::Length);
+        let updates = accesses
+            .map(|(access, manner)| access.update.filter(|_| matches!(manner, Manner::Atomic | Manner::Tally(_))));
+        let updates: Vec<_> = updates.collect::<Option<_>>()?;
+        let &Update { operator, site, ref place, .. } = *updates.first()?;
+        let is_alike = |update: &&Update| {
+            update.operator == operator
+                && matches!(update.place.kind, Kind::Index(_))
+                && !field_path(&update.place.operands[0]).1
+                && update.atomic.as_ref().is_none_or(|atomic| atomic.capture.is_none())
+                && !self.inherited.roles.contains_key(&update.node)
+        };
+        let combines = matches!(operator, Sum | WrappingSum | And | Or | Xor | Min | Max | Least | Greatest);
+        (combines && updates.iter().all(is_alike)).then(|| Gathering {
+            slice: place.operands[0].clone(),
+            operator,
+            site,
+            updates: updates.iter().map(|update| update.node).collect(),
+        })
     }
 
     fn atomic(&mut self, update: &Update) -> UseKind {

@@ -126,6 +126,11 @@ impl Space {
         Some(value)
     }
 
+    /// About the most that `value` is in any iteration.
+    pub fn estimate_greatest(&self, value: &Polynomial) -> Option<Polynomial> {
+        self.at_limits(value, |coefficient| coefficient.eventual_sign() != Some(-1))
+    }
+
     /// Applies `test` to a bound on `value` over all iterations: from above if `greatest`, else from below.
     pub fn test_extreme(
         &self,

@@ -6,37 +6,58 @@ use quote::quote;
 use super::Emitter;
 use super::code::{Code, optional};
 use crate::analysis::early::{EarlyLoads, Load, early_loads};
+use crate::analysis::form::{Forms, Purpose};
+use crate::analysis::held::Held;
+use crate::analysis::layout::trails;
 use crate::ir::{self, Expr, For, VarId};
 
 /// How a loop that one thread runs is written, apart from its body.
-pub(super) struct Header<'h> {
+pub(super) struct Header {
     /// Without batches. It opens the body.
     pub plain: Code,
-    /// The trip count of each level.
-    pub counts: &'h [Expr],
-    /// Whether the iterations are dealt out to a team, and `plain` names the thread's position `at`.
+    /// The prelude's `Deal` of the thread's iterations.
+    pub deal: Code,
+    /// Whether those are its share of a parallel loop.
     pub is_dealt: bool,
-    pub at: &'h str,
+    /// Names a position in the deal, from which `counters` declares those of the nest.
+    pub at: String,
+    pub counters: Code,
+    /// That of a nest in which a thread takes consecutive steps.
+    pub marching: Option<VarId>,
 }
 
 impl<'a> Emitter<'a> {
-    /// Declares the counters of a nest, from the position `at`.
-    pub fn counters(&self, nest: &[&For], at: &str) -> Code {
-        let mut code = Code::default();
-        for (dimension, level) in nest.iter().enumerate() {
-            let (counter, start, position) = (level.counter, self.value(&level.start), format!("{at}[{dimension}]"));
-            let value = match &level.start.kind {
-                ir::Kind::Count(0) => quote!(E::Verbatim(#position)),
-                _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, E::Verbatim(#position)])),
-            };
-            code.piece(quote!(P::Declare(#counter, Some(#value))));
-        }
+    /// Declares a loop's counter, from its position.
+    pub fn counter(&self, counted: &For, position: &str) -> Code {
+        let (counter, start, mut code) = (counted.counter, self.value(&counted.start), Code::default());
+        let value = match &counted.start.kind {
+            ir::Kind::Count(0) => quote!(E::Verbatim(#position)),
+            _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, E::Verbatim(#position)])),
+        };
+        code.piece(quote!(P::Declare(#counter, Some(#value))));
         code
     }
 
+    pub fn by_one_thread(&mut self, nest: &[&For], header: Header) -> Code {
+        let innermost = nest[nest.len() - 1];
+        let held = self.held_in(innermost, header.is_dealt);
+        let batched = self.batched(nest, &header, &held);
+        batched.unwrap_or_else(|| {
+            self.labelled(innermost.label, Some(header.plain), |this| this.holding(innermost, &held))
+        })
+    }
+
     /// The loop, if it has loads to make early.
-    pub fn batched(&mut self, nest: &[&For], header: &Header) -> Option<Code> {
-        let early = early_loads(self.facts, nest, header.is_dealt).filter(|_| !self.in_checked_copy)?;
+    fn batched(&mut self, nest: &[&For], header: &Header, held: &[Held]) -> Option<Code> {
+        let mut early = early_loads(self.facts, nest, header.is_dealt, held).filter(|_| !self.in_checked_copy)?;
+        // Memory does not have the latest value of what an enclosing loop holds.
+        if early.loads.iter().flat_map(|load| &load.uses).any(|&used| self.held.contains_key(&std::ptr::from_ref(used)))
+        {
+            return None;
+        }
+        if header.is_dealt && early.is_short {
+            self.drop_trailing_loads(&mut early, nest[0], header.marching, held);
+        }
         // An accumulator stands for these.
         let reductions = self.active.iter().flat_map(|active| &active.plans[0].reductions);
         let reduced: Vec<_> = reductions.flat_map(|reduction| reduction.place.root()).collect();
@@ -44,34 +65,33 @@ impl<'a> Emitter<'a> {
             return None;
         }
 
-        let arrays: Vec<_> = early.loads.iter().map(|load| self.array_for(load.uses[0])).collect();
+        let arrays: Vec<_> = early.loads.iter().map(|load| self.stand_in(load.uses[0], "early")).collect();
         for (load, &array) in early.loads.iter().zip(&arrays) {
             self.early.extend(load.uses.iter().map(|&used| (std::ptr::from_ref(used), array)));
         }
         let depths = 0..=early.loads.iter().map(|load| load.depth).max()?;
         let stages: Vec<_> = depths.map(|depth| self.stage(&early, &arrays, depth)).collect();
         let innermost = nest[nest.len() - 1];
-        let body = self.labelled(innermost.label, Some(Code::default()), |this| this.alone(&innermost.body));
+        let body = self.labelled(innermost.label, Some(Code::default()), |this| this.holding(innermost, held));
         self.early.retain(|_, array| !arrays.contains(array));
 
         let loads = early.loads.iter().zip(&arrays).map(|(load, array)| {
             let [slice, index] = [0, 1].map(|operand| &load.uses[0].operands[operand]);
-            let (is_common, slice) = (self.is_common(nest[0], slice) && self.is_common(nest[0], index), self.value(slice));
-            let variable = load.uses[0].root();
-let parts = optional(load.is_used_in_parts.then_some(load.uses.len()));
+            let is_common = !header.is_dealt && self.is_common(nest[0], load.uses[0]);
+            let is_invariant = load.depth == 0 && index.variables().all(|variable| variable < nest[0].counter);
+            let (slice, variable) = (self.value(slice), load.uses[0].root());
+            let parts = optional(load.is_used_in_parts.then_some(load.uses.len()));
             let (depth, is_checked) = (load.depth, self.is_checked(load));
-            quote!(EarlyLoad { array: #array, slice: #slice, variable: #variable, parts: #parts, depth: #depth, is_checked: #is_checked, is_common: #is_common })
+            quote!(EarlyLoad { array: #array, slice: #slice, variable: #variable, parts: #parts, depth: #depth, is_checked: #is_checked, is_common: #is_common, is_invariant: #is_invariant })
         });
-        let (Header { plain, is_dealt, at, .. }, counts) =
-            (header, header.counts.iter().map(|count| self.value(count)));
-        let (counters, calls) = (self.counters(nest, at), ir::calls(&innermost.body));
+        let (Header { plain, deal, is_dealt, at, counters, .. }, calls) = (header, ir::calls(&innermost.body));
         let (EarlyLoads { written, handed, size, is_short, .. }, mut code) = (&early, Code::default());
         code.piece(quote!(P::Batch(Batch {
             plain: #plain,
             is_dealt: #is_dealt,
             is_short: #is_short,
             at: #at,
-            counts: &[#(#counts),*],
+            deal: #deal,
             counters: #counters,
             loads: &[#(#loads),*],
             stages: &[#(#stages),*],
@@ -84,16 +104,19 @@ let parts = optional(load.is_used_in_parts.then_some(load.uses.len()));
         Some(code)
     }
 
-    /// Each copy of a loop uses the same one.
-    fn array_for(&mut self, load: &Expr) -> VarId {
-        let name = match &load.operands[0].kind {
-            ir::Kind::Field(name) => name.clone(),
-            _ => self.variables[load.root().expect("a load is from a variable")].c_name.clone(),
-        };
-        let known = self.early_arrays.get(&std::ptr::from_ref(load)).copied();
-        let array = known.unwrap_or_else(|| self.new_variable(&format!("{name}_early")));
-        self.early_arrays.insert(load, array);
-        array
+    /// A stencil's other loads find their elements in the cache, so its registers are better spent on a longer batch.
+    fn drop_trailing_loads(&self, early: &mut EarlyLoads, outermost: &For, marching: Option<VarId>, held: &[Held]) {
+        let mut forms = Forms::new(self.facts, outermost, Purpose::Bounds);
+        let has_gathers = early.loads.iter().any(|load| load.depth > 0);
+        for position in (0..early.loads.len()).rev().filter(|_| !has_gathers) {
+            let element = early.loads[position].uses[0];
+            let mut leaders =
+                early.loads.iter().map(|load| load.uses[0]).filter(|&leader| !std::ptr::eq(leader, element));
+            let is_held = held.iter().any(|held| held.uses[0].same_as(element));
+            if !is_held && leaders.any(|leader| trails(&mut forms, marching, element, leader)) {
+                early.loads.remove(position);
+            }
+        }
     }
 
     /// An expression of the runtime's type `Stage`.
@@ -117,17 +140,21 @@ let parts = optional(load.is_used_in_parts.then_some(load.uses.len()));
         matches!(load.uses[0].kind, ir::Kind::Index(site) if !self.unchecked.contains(&site))
     }
 
-    /// Whether the threads that run the serial loop `counted` side by side all have the same `value` at each step.
-    fn is_common(&self, counted: &For, value: &Expr) -> bool {
-        let Some(active) = self.active.last().filter(|active| active.first_inside < counted.counter) else {
-            return false;
-        };
-        let is_outside = |variable| variable < active.first_inside;
-        let is_alike = |variable| match self.facts.definitions.get(&variable) {
-            _ if variable == counted.counter => counted.start.variables().all(is_outside),
-            Some(definition) if !is_outside(variable) => self.is_common(counted, definition),
-            _ => is_outside(variable),
-        };
-        value.variables().all(is_alike)
+    /// Whether the threads of a block, which run the serial loop `counted` side by side, share what it loads here: it is
+    /// the same along some parallel loop around it.
+    fn is_common(&self, counted: &For, element: &Expr) -> bool {
+        let Some(outermost) = self.active.first() else { return false };
+        let mut counters = self.active.iter().flat_map(|active| &active.counters);
+        counters.any(|&counter| self.is_same_along(counter, outermost.first_inside, counted, element))
+    }
+
+    fn is_same_along(&self, counter: VarId, first_inside: VarId, counted: &For, value: &Expr) -> bool {
+        let is_same = |value: &Expr| self.is_same_along(counter, first_inside, counted, value);
+        value.variables().all(|variable| match self.facts.definitions.get(&variable) {
+            _ if variable < first_inside => true,
+            _ if variable == counted.counter => is_same(&counted.start),
+            Some(definition) => is_same(definition),
+            None => variable != counter && self.active.iter().any(|active| active.counters.contains(&variable)),
+        })
     }
 }

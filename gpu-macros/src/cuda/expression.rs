@@ -23,9 +23,10 @@ impl Emitter<'_> {
             return quote!(E::Variable(#accumulator));
         }
         let written = self.as_written(value, mode);
-        match self.early.get(&std::ptr::from_ref(value)) {
-            Some(array) => quote!(E::Early(#array, &#written)),
-            None => written,
+        match [&self.held, &self.early].map(|copies| copies.get(&std::ptr::from_ref(value))) {
+            [Some(variable), _] => quote!(E::Held(#variable, &#written)),
+            [_, Some(array)] => quote!(E::Early(#array, &#written)),
+            _ => written,
         }
     }
 
@@ -88,8 +89,22 @@ impl Emitter<'_> {
 
     /// `count` is the trip count of the loop that the condition is about.
     pub fn condition(&mut self, condition: &Condition, atoms: &[Atom], count: &Expr) -> Code {
+        // Without branches it can be moved out of an enclosing loop. One that may panic must keep them.
+        let is_total = |part: &Expr| {
+            matches!(part.kind, Kind::Var(_) | Kind::Field(_) | Kind::Constant { .. } | Kind::Helper(Helper::Row))
+                || part.length_of().is_some()
+        };
+        let is_eager = condition.atoms().iter().all(|&atom| atoms[atom].value(count).parts().into_iter().all(is_total));
+        let eager = |word| match word {
+            Word::Text(text) if is_eager => Word::Text(text.replace("&&", "&").replace("||", "|")),
+            word => word,
+        };
+        self.words(condition.words().into_iter().map(eager).collect(), atoms, count)
+    }
+
+    pub fn words(&mut self, words: Vec<Word>, atoms: &[Atom], count: &Expr) -> Code {
         let mut code = Code::default();
-        for word in condition.words() {
+        for word in words {
             match word {
                 Word::Text(text) => code.text(text),
                 Word::Number(number) => code.text(format!("rs::exact({number})")),
@@ -122,6 +137,7 @@ pub(super) fn operation(Operation { symbol, hole, site }: Operation, is_flipped:
 fn helper_call(helper: Helper, operands: &[TokenStream]) -> TokenStream {
     let (name, gives_first) = match helper {
         Helper::Len => ("len", false),
+        Helper::Row => ("row", false),
         Helper::Span => ("span", false),
         Helper::SpanInclusive => ("span_inclusive", false),
         Helper::Nth { .. } => ("nth", true),
@@ -133,6 +149,7 @@ fn helper_call(helper: Helper, operands: &[TokenStream]) -> TokenStream {
         Helper::CountWindows => ("count_windows", false),
         Helper::Applied => ("applied", true),
         Helper::Atomic => ("atomic", true),
+        Helper::AtomicUpdate => ("atomic_update", true),
         Helper::AtomicThenRead => ("atomic_then_read", true),
         Helper::AtomicLoad => ("atomic_load", true),
     };

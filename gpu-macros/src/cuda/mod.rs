@@ -4,7 +4,9 @@
 
 mod batch;
 mod code;
+mod dealing;
 mod expression;
+mod held;
 mod parallel;
 mod reads;
 mod statement;
@@ -17,6 +19,7 @@ use quote::quote;
 
 use self::code::optional;
 use crate::analysis::form::Facts;
+use crate::analysis::guarded::guarded_sites;
 use crate::analysis::homes::{Sharing, shared_candidates};
 use crate::analysis::{LoopPlan, Plan};
 use crate::ir::effects::{How, Write, writes};
@@ -51,8 +54,10 @@ struct Emitter<'a> {
     in_checked_copy: bool,
     /// Elements that may have been loaded early, by the address of their expression, and the arrays that hold them.
     early: HashMap<*const ir::Expr, VarId>,
-    /// The same for every loop so far, by the first use of each load.
-    early_arrays: HashMap<*const ir::Expr, VarId>,
+    /// The same for elements that may be held in a variable.
+    held: HashMap<*const ir::Expr, VarId>,
+    /// Those arrays and variables for every loop so far, by their suffix and the first use of their element.
+    stand_ins: HashMap<(&'static str, *const ir::Expr), VarId>,
     /// Variables that the linker declares before the statements being emitted.
     declared_outside: HashSet<VarId>,
 }
@@ -62,8 +67,11 @@ struct Active<'a> {
     plans: Vec<&'a LoopPlan>,
     /// Variables from here on are declared inside it.
     first_inside: VarId,
+    counters: Vec<VarId>,
     /// For each reduction of the first plan.
     accumulators: Vec<Accumulator>,
+    /// The name of each of its gatherings.
+    gatherings: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -94,7 +102,7 @@ pub fn template(
 ) -> TokenStream {
     let prints =
         ir::statements(&function.body).iter().any(|statement| matches!(statement.kind, ir::StmtKind::Print(..)));
-    let (active, jumps, replaced, flipped, unchecked, in_checked_copy, early, declared_outside) = Default::default();
+    let (active, jumps, replaced, flipped, in_checked_copy, early, declared_outside) = Default::default();
     let (variables, sites, names) = (function.variables.clone(), function.sites.clone(), function.names.clone());
     let candidates = shared_candidates(&variables, &function.body, plan);
     let mut emitter = Emitter {
@@ -110,10 +118,11 @@ pub fn template(
         jumps,
         replaced,
         flipped,
-        unchecked,
+        unchecked: guarded_sites(&function.body),
         in_checked_copy,
         early,
-        early_arrays: HashMap::new(),
+        held: HashMap::new(),
+        stand_ins: HashMap::new(),
         declared_outside,
     };
 
@@ -162,6 +171,18 @@ pub fn template(
 }
 
 impl Emitter<'_> {
+    /// A variable for copies of an element. Each copy of a loop uses the same one.
+    fn stand_in(&mut self, element: &ir::Expr, suffix: &'static str) -> VarId {
+        let name = match &element.operands[0].kind {
+            ir::Kind::Field(name) => name.clone(),
+            _ => self.variables[element.root().expect("an element is of a variable")].c_name.clone(),
+        };
+        let known = self.stand_ins.get(&(suffix, std::ptr::from_ref(element))).copied();
+        let variable = known.unwrap_or_else(|| self.new_variable(&format!("{name}_{suffix}")));
+        self.stand_ins.insert((suffix, element), variable);
+        variable
+    }
+
     fn new_variable(&mut self, name: &str) -> VarId {
         self.variables.push(Variable {
             ident: None,

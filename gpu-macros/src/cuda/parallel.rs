@@ -2,14 +2,13 @@
 
 use quote::quote;
 
-use super::batch::Header;
 use super::code::{Code, optional};
 use super::reads::Reads;
 use super::statement::trip_count;
 use super::{Accumulator, Active, Emitter};
 use crate::analysis::condition::Condition;
 use crate::analysis::nest::{Level, levels};
-use crate::analysis::{Reduction, Role};
+use crate::analysis::{Gathering, Reduction, Role};
 use crate::ir::update::Operator;
 use crate::ir::{self, Expr, For, Form, Helper, Kind, Site, Stmt, StmtKind, VarId};
 use crate::syntax::options::Owner;
@@ -45,17 +44,29 @@ impl<'a> Emitter<'a> {
             check.append(self.race_checks(level, count, stands_for_inner));
         }
 
-        self.active.push(Active { plans, first_inside: counted.counter, accumulators: accumulators.clone() });
-        let (mut alone, hoisted) = self.versioned(counted, |this| this.dealt(&nest, &counts, true));
-        if hoisted > 0 {
-            let counts = counts.iter().map(|count| self.value(count));
-            alone = Code::default().piece(quote!(P::IfDealtAny(&[#(#counts),*]))).append(alone).line("}").clone();
-        }
+        let gatherings: Vec<_> = plan.gatherings.iter().map(|_| self.names.unique("gathered")).collect();
+        let declared_gatherings: Vec<_> = (plan.gatherings.iter().zip(&gatherings))
+            .map(|(Gathering { slice, operator, site, .. }, name)| {
+                let (slice, operator) = (self.value(slice), self.value(&Expr::leaf(Kind::Operator(*operator, *site))));
+                quote!(Gathering { name: #name, slice: #slice, operator: #operator })
+            })
+            .collect();
+        let counters = nest.iter().map(|level| level.counted.counter).collect();
+        self.active.push(Active {
+            plans,
+            first_inside: counted.counter,
+            counters,
+            accumulators: accumulators.clone(),
+            gatherings,
+        });
         let (owner, nested) = self.owner(counted, body);
-        let together = if nested.is_empty() { Code::default() } else { self.dealt(&nest, &counts, false) };
+        let (dealing, hoisted) = self.dealing(&nest, &counts, !nested.is_empty());
         self.active.pop();
 
         let summary = self.summary(&nest, hoisted);
+        let totals = plan.reductions.iter().zip(&accumulators).map(|(reduction, accumulator)| {
+            reduction.place.root().filter(|_| reduction.is_tally).unwrap_or(accumulator.variable)
+        });
         let tallies =
             plan.reductions.iter().filter(|reduction| reduction.is_tally).filter_map(|tally| tally.place.root());
         let always = plan.stores.then(|| quote!(Fact::Always,));
@@ -66,9 +77,10 @@ impl<'a> Emitter<'a> {
             nested: &[#nested],
             stores_if: &[#always #(Fact::Integers(#tallies)),*],
             last: #last,
+            is_ordered_if: &[#(Fact::Floats(#totals)),*],
+            gatherings: &[#(#declared_gatherings),*],
             check: #check,
-            alone: #alone,
-            together: #together,
+            #dealing
         })));
         code.append(self.finish_reductions(&plan.reductions, &accumulators, line, last));
         code
@@ -167,18 +179,6 @@ impl<'a> Emitter<'a> {
             }
         }
         code
-    }
-
-    /// The loop over one member's share of the iterations.
-    fn dealt(&mut self, nest: &[Level], counts: &[Expr], by_threads: bool) -> Code {
-        let (at, nest) = (self.names.unique("at"), nest.iter().map(|level| level.counted).collect::<Vec<_>>());
-        let (values, mut plain) = (counts.iter().map(|count| self.value(count)), self.loop_hint(nest[0]));
-        plain.piece(quote!(P::Deal(#at, &[#(#values),*]))).append(self.counters(&nest, &at));
-        let (header, innermost) = (Header { plain, counts, is_dealt: true, at: &at }, nest[nest.len() - 1]);
-        let body = if by_threads { Emitter::alone } else { Emitter::nested_together };
-        let batched = if by_threads { self.batched(&nest, &header) } else { None };
-        batched
-            .unwrap_or_else(|| self.labelled(innermost.label, Some(header.plain), |this| body(this, &innermost.body)))
     }
 
     /// The runtime's `Owner` of an iteration, and the `Fact`s under which that is more than a thread.

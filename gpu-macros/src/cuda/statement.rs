@@ -23,6 +23,15 @@ pub(super) enum Treatment<'a> {
     Accumulate(&'a Reduction, VarId, Option<VarId>),
 }
 
+/// A loop with and without some of its bounds checks.
+pub(super) struct Versions {
+    /// Declares what `code` chooses by.
+    pub test: Code,
+    pub code: Code,
+    /// How many checks that stands for.
+    pub hoisted: usize,
+}
+
 impl<'a> Emitter<'a> {
     pub fn alone(&mut self, block: &[Stmt]) -> Code {
         let mut code = Code::default();
@@ -71,14 +80,23 @@ impl<'a> Emitter<'a> {
         let call = self.value(&match (update.operator, capture) {
             (Operator::Load, _) => Expr::helper(Helper::AtomicLoad, [update.place.clone()]),
             (_, Some((_, true))) => Expr::helper(Helper::AtomicThenRead, operands),
-            _ => Expr::helper(Helper::Atomic, operands),
+            (_, Some(_)) => Expr::helper(Helper::Atomic, operands),
+            (_, None) => Expr::helper(Helper::AtomicUpdate, operands),
         });
         let mut code = Code::default();
         match capture.map(|(target, _)| self.value(target)) {
             Some(target) => code.piece(quote!(P::Assign(#target, #call))),
             None => code.expr(call).line(";"),
         };
-        code
+        let mut gatherings =
+            self.active.iter().flat_map(|active| active.plans[0].gatherings.iter().zip(&active.gatherings));
+        let Some((_, name)) = gatherings.find(|(gathering, _)| gathering.updates.contains(&update.node)) else {
+            return code;
+        };
+        // A helper dereferences its arguments, as the operator would.
+        let (place, value, mut gathered) = (self.value(&update.place), self.value(&update.value), Code::default());
+        gathered.expr(quote!(E::Helper("gather", Gives::Usize, &[E::Verbatim(#name), #place, #value]))).line(";");
+        Code::when(quote!(Fact::Gathers(#name)), gathered, code)
     }
 
     /// A statement as it is written. `inner` emits the blocks inside it, and `mode` says who makes its call.
@@ -132,7 +150,8 @@ impl<'a> Emitter<'a> {
                         false,
                     ));
                 }
-                code.append(self.versioned(counted, |this| this.serial_for(counted)).0)
+                let Versions { test, code: both, .. } = self.versioned(counted, |this| this.serial_for(counted));
+                code.append(test).append(both)
             }
             StmtKind::Break(label) => code.line(self.jump(*label, true)),
             StmtKind::Continue(label) => code.line(self.jump(*label, false)),
@@ -182,10 +201,17 @@ impl<'a> Emitter<'a> {
     }
 
     fn serial_for(&mut self, counted: &For) -> Code {
-        let header =
-            Header { plain: self.for_header(counted), counts: &[trip_count(counted)], is_dealt: false, at: "At" };
-        let batched = self.batched(&[counted], &header);
-        batched.unwrap_or_else(|| self.labelled(counted.label, Some(header.plain), |this| this.alone(&counted.body)))
+        let (mut deal, counters) = (Code::default(), self.counter(counted, "At.position"));
+        deal.text("rs::Deal{rs::ALONE, ").expr(self.value(&trip_count(counted))).text("}");
+        let header = Header {
+            plain: self.for_header(counted),
+            deal,
+            is_dealt: false,
+            at: "At".to_owned(),
+            counters,
+            marching: None,
+        };
+        self.by_one_thread(&[counted], header)
     }
 
     /// Keeps a checked copy short. A loop of constant length is still unrolled, or its arrays would leave the registers.
@@ -218,8 +244,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The loop that `emit` makes. If a test before it can stand for some bounds checks, there is a copy without them.
-    /// Also returns how many those are.
-    pub fn versioned(&mut self, counted: &For, emit: impl Fn(&mut Self) -> Code) -> (Code, usize) {
+    pub fn versioned(&mut self, counted: &For, emit: impl Fn(&mut Self) -> Code) -> Versions {
         // A reduction's own place is not touched until after its loop.
         let reductions =
             self.active.iter().flat_map(|active| &active.plans[0].reductions).filter(|reduction| !reduction.is_tally);
@@ -230,7 +255,7 @@ impl<'a> Emitter<'a> {
         };
         let hoisted = hoist(self.facts, counted, &is_done);
         if self.in_checked_copy || hoisted.sites.is_empty() {
-            return (emit(self), 0);
+            return Versions { test: Code::default(), code: emit(self), hoisted: 0 };
         }
         for &node in &hoisted.assumed_integers {
             let witness = self.witness_of(node);
@@ -240,16 +265,17 @@ impl<'a> Emitter<'a> {
         let fast = emit(self);
         self.unchecked.retain(|site| !hoisted.sites.contains(site));
         if hoisted.condition == Condition::TRUE {
-            return (fast, hoisted.sites.len());
+            return Versions { test: Code::default(), code: fast, hoisted: hoisted.sites.len() };
         }
         self.in_checked_copy = true;
         let checked = emit(self);
         self.in_checked_copy = false;
-        let (mut code, condition) =
-            (Code::default(), self.condition(&hoisted.condition, &hoisted.atoms, &trip_count(counted)));
-        code.text("if (").append(condition).line(") {").append(fast).line("} else {");
+        let (mut test, mut code, name) = (Code::default(), Code::default(), self.names.unique("in_bounds"));
+        let condition = self.condition(&hoisted.condition, &hoisted.atoms, &trip_count(counted));
+        test.text(format!("bool {name} = ")).append(condition).line(";");
+        code.line(format!("if ({name}) {{")).append(fast).line("} else {");
         code.line("// An index may be out of bounds, so each is checked.").append(checked).line("}");
-        (code, hoisted.sites.len())
+        Versions { test, code, hoisted: hoisted.sites.len() }
     }
 }
 

@@ -23,7 +23,7 @@ enum Stores {
 }
 
 /// A block's statements, without the braces that nothing jumps out of.
-fn flattened(block: &[Stmt]) -> Vec<&Stmt> {
+pub(super) fn flattened(block: &[Stmt]) -> Vec<&Stmt> {
     let parts = block.iter().map(|statement| match &statement.kind {
         StmtKind::Scope(None, inner) if statement.update.is_none() => flattened(inner),
         _ => vec![statement],
@@ -34,9 +34,7 @@ fn flattened(block: &[Stmt]) -> Vec<&Stmt> {
 /// Whether control can leave it other than at its end, or by a panic.
 fn jumps_out(statement: &Stmt) -> bool {
     let all = ir::statements(std::slice::from_ref(statement));
-    let is_inside = |label| {
-        all.iter().any(|inner| matches!(inner.kind, StmtKind::Scope(Some(own), _) | StmtKind::Loop(own, _) | StmtKind::For(ir::For { label: own, .. }) if own == label))
-    };
+    let is_inside = |label| all.iter().any(|inner| inner.label() == Some(label));
     all.iter().any(|inner| match inner.kind {
         StmtKind::Break(label) | StmtKind::Continue(label) => !is_inside(label),
         _ => matches!(inner.kind, StmtKind::Return(_)),

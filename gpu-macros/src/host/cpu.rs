@@ -11,14 +11,18 @@ use syn::Expr;
 
 use crate::analysis::condition::{Condition, Word};
 use crate::analysis::form::Atom;
-use crate::analysis::{Collision, Container, LoopPlan, Plan, Role, UseKind};
+use crate::analysis::{Collision, Container, Gathering, LoopPlan, Plan, Role, UseKind};
+use crate::ir::effects::{How, field_path, paths_overlap, writes};
 use crate::ir::update::{Operator, Update};
-use crate::ir::{self, Function, StmtKind};
+use crate::ir::{self, Function, Kind, StmtKind};
 use crate::names::{hidden, runtime};
 use crate::syntax::{NodeId, Rewrite, Tree, first_span, peel};
 
 /// The fewest short iterations that are worth a chunk of their own.
 const CHEAP_GRAIN: usize = 2048;
+
+/// The same, if each chunk must pass on what it has gathered.
+const GATHERING_GRAIN: usize = 1 << 16;
 
 pub fn body(function: &Function, plan: &Plan, tree: &Tree) -> TokenStream {
     let all = ir::statements(&function.body);
@@ -49,6 +53,11 @@ pub fn body(function: &Function, plan: &Plan, tree: &Tree) -> TokenStream {
         customs: &function.customs,
         updates,
         cheap,
+        loops: all
+            .iter()
+            .filter_map(|statement| statement.as_parallel())
+            .map(|(counted, parallel)| (parallel.node, counted))
+            .collect(),
         typed: typed.iter().copied().collect(),
         changes: HashMap::new(),
         depth: 0,
@@ -63,6 +72,28 @@ pub fn operator_hole(operator: Operator) -> TokenStream {
     quote!(#runtime::hole::<#runtime::reduce::#tag>())
 }
 
+/// The variables, and fields of them, that a loop does not change and that arithmetic in it takes by value. They are `Copy`.
+fn invariant_operands(counted: &ir::For) -> Vec<&ir::Expr> {
+    let (all, written) = (ir::statements(&counted.body), writes(&counted.body));
+    let takes_values = |part: &&ir::Expr| match part.kind {
+        Kind::Binary(operation) => {
+            matches!(operation.symbol, "+" | "-" | "*" | "/" | "%" | "<<" | ">>" | "&" | "|" | "^")
+        }
+        _ => matches!(part.kind, Kind::Cast { .. }),
+    };
+    let is_invariant = |operand: &&ir::Expr| {
+        let (fields, is_indexed) = field_path(operand);
+        let changes =
+            written.iter().filter(|write| !matches!(write.how, How::Passed) && Some(write.root) == operand.root());
+        let mut paths = changes.map(|write| field_path(write.place).0);
+        !is_indexed
+            && operand.root().is_some_and(|root| root < counted.counter)
+            && !paths.any(|path| paths_overlap(&path, &fields))
+    };
+    let parts = all.into_iter().flat_map(ir::Stmt::expressions).flat_map(ir::Expr::parts);
+    parts.filter(takes_values).flat_map(|part| &part.operands).filter(is_invariant).collect()
+}
+
 fn type_hole(node: NodeId) -> Ident {
     hidden(format_args!("type_{node}"))
 }
@@ -71,9 +102,7 @@ fn type_hole(node: NodeId) -> Ident {
 #[derive(Clone)]
 enum Change {
     /// A place that is reached through a raw pointer, which may be written or not.
-    Unchecked {
-        mutable: bool,
-    },
+    Unchecked { mutable: bool },
     /// The first index into a shared container.
     Index(Ident),
     /// All of a shared value, or an accumulator.
@@ -84,7 +113,8 @@ enum Change {
     Flip,
     /// A call of `swap` on a shared container.
     Swap,
-    Atomic,
+    /// An update that other iterations may make too, and the target of its gathering if it has one.
+    Atomic(Option<Ident>),
     /// An update of a reduction, which sets this flag.
     Flag(Ident),
 }
@@ -94,6 +124,7 @@ struct Cpu<'a> {
     plan: &'a Plan,
     customs: &'a [ir::Custom],
     updates: HashMap<NodeId, &'a Update>,
+    loops: HashMap<NodeId, &'a ir::For>,
     /// Loops whose iterations are short.
     cheap: HashSet<NodeId>,
     /// Nodes whose type a check needs.
@@ -149,7 +180,10 @@ impl<'a> Cpu<'a> {
             }
             (Change::Whole(shared), _) => quote!((*unsafe { &mut *#shared.start() })),
             (Change::Swap, call) => quote!(unsafe { #call }),
-            (Change::Alias(alias), _) => alias.into_token_stream(),
+            (Change::Alias(mut alias), _) => {
+                alias.set_span(alias.span().located_at(span));
+                alias.into_token_stream()
+            }
             (Change::Flip, Expr::Binary(mut binary)) => {
                 binary.op = match binary.op {
                     syn::BinOp::Sub(_) => syn::parse_quote_spanned!(span=> +),
@@ -161,12 +195,12 @@ impl<'a> Cpu<'a> {
                 return Expr::Binary(binary);
             }
             (Change::Flag(flag), update) => quote!({ unsafe { *#flag.start() = true }; #update }),
-            (Change::Atomic, _) => self.atomic(self.updates[&node]),
+            (Change::Atomic(target), _) => self.atomic(self.updates[&node], target),
             (_, expr) => return expr,
         })
     }
 
-    fn atomic(&mut self, update: &Update) -> TokenStream {
+    fn atomic(&mut self, update: &Update, target: Option<Ident>) -> TokenStream {
         let (runtime, old, value) = (runtime(), hidden("old"), hidden("value"));
         let span = first_span(self.tree.node(update.place_nodes[0]));
         // The pointer is made without a reference, since other threads are using the place.
@@ -174,7 +208,7 @@ impl<'a> Cpu<'a> {
         let mut place = self.with_parts_rewritten(update.place_nodes[0]);
         for change in outer {
             place = match change {
-                Change::Unchecked { .. } | Change::Atomic => place,
+                Change::Unchecked { .. } | Change::Atomic(_) => place,
                 Change::Whole(shared) => Expr::Verbatim(quote!((*#shared.start()))),
                 change => self.changed(update.place_nodes[0], place, change),
             };
@@ -204,6 +238,12 @@ impl<'a> Cpu<'a> {
                 quote!({ #target = #step.#which; })
             }
             Some(_) => quote!((#step.0)),
+            None if let Some(target) = target => {
+                quote!({ let #value = #operand; unsafe { #target.update(&raw mut #place, |#old| #new) }; })
+            }
+            None if update.operator == Operator::Replace => {
+                quote!({ let #value = #operand; unsafe { #runtime::store(&raw mut #place, #value) }; })
+            }
             None => quote!({ #step; }),
         }
     }
@@ -218,17 +258,29 @@ impl<'a> Cpu<'a> {
         let places: Vec<_> = plan.reductions.iter().map(|reduction| self.rewritten(reduction.nodes[0])).collect();
         let containers: Vec<_> = plan.containers.iter().map(|container| self.rewritten(container.node)).collect();
         let mut setup = Vec::new();
-        let mut names = Vec::new();
+        let (mut names, mut entering, mut leaving, mut targets) = (Vec::new(), Vec::new(), Vec::new(), HashMap::new());
+        let copies = if has_threads { self.copy_invariants(node) } else { Vec::new() };
         for (container, place) in plan.containers.iter().zip(containers) {
-            if let Some((name, statement)) = self.share(container, &place, has_threads) {
-                names.push(name);
-                setup.push(statement);
+            let Some((name, statement)) = self.share(container, &place, has_threads) else { continue };
+            let is_its = |gathering: &&Gathering| has_threads && gathering.slice.node == Some(container.node);
+            if let Some(Gathering { operator, updates, .. }) = plan.gatherings.iter().find(is_its) {
+                let (gathering, target, operator) =
+                    (self.name("gathering"), self.name("target"), operator_hole(*operator));
+                entering.push(quote! {
+                    let mut #gathering = #runtime::Gathering::new(#operator, #name, &#chunk, #count);
+                    let #target = #gathering.target();
+                    let #name = #target.elements;
+                });
+                leaving.push(quote!(unsafe { #gathering.finish() };));
+                targets.extend(updates.iter().map(|&update| (update, target.clone())));
             }
+            names.push(name);
+            setup.push(statement);
         }
         let reductions = if has_threads { self.accumulate(plan, &places) } else { Reductions::default() };
         for (update, role) in &plan.roles {
             match (role, self.updates[update].operator_node) {
-                (Role::Atomic, _) if has_threads => self.change(*update, Change::Atomic),
+                (Role::Atomic, _) if has_threads => self.change(*update, Change::Atomic(targets.remove(update))),
                 (Role::Reduce(_), Some(operator))
                     if has_threads || self.updates[update].operator != Operator::Difference =>
                 {
@@ -246,18 +298,26 @@ impl<'a> Cpu<'a> {
         self.changes = outer;
 
         let Reductions { before, start, results, combined, after } = reductions;
-        let (left, right, totals) = (hidden("left"), hidden("right"), hidden("totals"));
+        let (left, right, totals, local) = (hidden("left"), hidden("right"), hidden("totals"), self.name("items"));
         let closure = quote!(|#chunk| {
             #(let #names = #names;)*
+            let #local = unsafe { #runtime::items::Items::local_copy(&#items) };
+            #(#copies)*
+            #(#entering)*
             #(#start)*
             #label for #position in #chunk {
-                let #pat = unsafe { #runtime::items::Items::get(&#items, #position) };
+                let #pat = unsafe { #runtime::items::Items::get(&*#local, #position) };
                 #body
             }
+            #(#leaving)*
             (#(#results,)*)
         });
         let pace = hidden("pace");
-        let grain = if self.cheap.contains(&node) { CHEAP_GRAIN } else { 1 };
+        let grain = match self.cheap.contains(&node) {
+            true if plan.gatherings.is_empty() => CHEAP_GRAIN,
+            true => GATHERING_GRAIN,
+            false => 1,
+        };
         let run = match has_threads {
             true => quote!({
                 let #pace = { static PACE: #runtime::Pace = #runtime::Pace::new(); &PACE };
@@ -274,6 +334,29 @@ impl<'a> Cpu<'a> {
             let #totals = #run;
             #(#after)*
         })
+    }
+
+    /// Gives each chunk its own copy of the numbers that the loop computes with. Otherwise any store through a raw pointer
+    /// might change them, and the loop could not be vectorised.
+    fn copy_invariants(&mut self, node: NodeId) -> Vec<TokenStream> {
+        let mut copies: Vec<(&ir::Expr, Ident)> = Vec::new();
+        let mut statements = Vec::new();
+        for operand in invariant_operands(self.loops[&node]) {
+            let Some(used) =
+                operand.node.filter(|&used| self.tree.is_in_body(node, used) && !self.changes.contains_key(&used))
+            else {
+                continue;
+            };
+            let known = copies.iter().find(|(known, _)| known.same_as(operand)).map(|(_, name)| name.clone());
+            let name = known.unwrap_or_else(|| {
+                let (name, value) = (self.name("copy"), self.with_parts_rewritten(used));
+                statements.push(quote!(let #name = #value;));
+                copies.push((operand, name.clone()));
+                name
+            });
+            self.change(used, Change::Alias(name));
+        }
+        statements
     }
 
     /// The loop's header as the runtime's `Items`.
@@ -380,8 +463,8 @@ impl<'a> Cpu<'a> {
         }
         let name = self.name("shared");
         if !uses.iter().any(|used| is_write(used.kind)) {
-            // An `Array` checks where its elements are each time that it is indexed.
-            let is_worth_a_slice = has_threads && container.is_field && container.is_indexed;
+            // An `Array` checks where its elements are each time that it is indexed, and see `copy_invariants`.
+            let is_worth_a_slice = has_threads && uses.iter().any(|used| used.index.is_some());
             let indexed = uses.iter().filter(|used| is_worth_a_slice && used.index.is_some());
             indexed.for_each(|used| self.change(used.container, Change::Alias(name.clone())));
             return is_worth_a_slice.then(|| (name.clone(), quote!(let #name = &(#place)[..];)));

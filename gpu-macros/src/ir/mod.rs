@@ -163,6 +163,8 @@ pub struct Call {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Helper {
     Len,
+    /// Stands for any element of a slice or array. Its length is that of a fixed array, or else 0.
+    Row,
     /// The number of integers in `start..end`.
     Span,
     SpanInclusive,
@@ -180,6 +182,7 @@ pub enum Helper {
     Applied,
     /// The operands are a place, an operator and a value.
     Atomic,
+    AtomicUpdate,
     AtomicThenRead,
     AtomicLoad,
 }
@@ -230,7 +233,9 @@ pub struct Parallel {
 
 impl For {
     pub fn has_constant_range(&self) -> bool {
-        self.start.variables().chain(self.end.variables()).next().is_none()
+        // Only a fixed array's length is left unsaved.
+        self.start.variables().next().is_none()
+            && (self.end.variables().next().is_none() || self.end.length_of().is_some())
     }
 }
 
@@ -346,6 +351,15 @@ impl Stmt {
     pub fn declared(&self) -> Option<VarId> {
         match self.kind {
             StmtKind::Let(variable, _) | StmtKind::For(For { counter: variable, .. }) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// What jumps to it name, if it is a loop or a labelled block.
+    pub fn label(&self) -> Option<LabelId> {
+        match self.kind {
+            StmtKind::Scope(label, _) => label,
+            StmtKind::Loop(label, _) | StmtKind::For(For { label, .. }) => Some(label),
             _ => None,
         }
     }

@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
         let source = source.map(|source| self.slice(source, None));
         let result = self.result_of(expr);
         self.variables[result].mutable = true;
-        let end = self.stabilise(Expr::helper(Helper::Len, [Expr::var(result)]), "count");
+        let end = Expr::helper(Helper::Len, [Expr::var(result)]);
         let whole = self.nested(|this| {
             this.count_to(end, |this, position| {
                 let element = |array: Expr| Expr::new(Kind::Element, [array, position.clone()]);

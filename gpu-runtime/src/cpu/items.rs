@@ -1,5 +1,6 @@
 //! The iterators that a parallel loop can run over, with any item in reach at once.
 
+use std::mem::ManuallyDrop;
 use std::ops::{Range, RangeFrom, RangeInclusive};
 
 use super::shared::Shared;
@@ -18,6 +19,16 @@ pub trait Items: Sized {
     /// # Safety
     /// `position` must be below `count`, and be asked for once at most.
     unsafe fn get(&self, position: usize) -> Self::Item;
+
+    /// The optimiser can tell that no store changes this, so it can vectorise the loop.
+    ///
+    /// # Safety
+    /// It may be used only as a shared reference to `self` would be.
+    #[inline(always)]
+    unsafe fn local_copy(&self) -> ManuallyDrop<Self> {
+        // SAFETY: it is never dropped, and a `#[gpu]` function has nothing that changes behind a shared reference.
+        ManuallyDrop::new(unsafe { std::ptr::read(self) })
+    }
 
     #[inline]
     fn zip<B: Items>(self, other: B) -> Zip<Self, B> {

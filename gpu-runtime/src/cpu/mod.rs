@@ -5,12 +5,13 @@
 //! the analysis could not see.
 
 pub mod exact;
+pub mod gathering;
 pub mod items;
 pub mod reduce;
 pub mod shared;
 mod threads;
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::ops::Range;
 
 pub use self::threads::Pace;
@@ -18,9 +19,25 @@ pub use self::threads::Pace;
 /// The most pieces that a loop is cut into.
 const MOST_CHUNKS: usize = 256;
 
+/// A loop with this many chunks keeps the cores busy, so the loops of the functions that it calls are not cut up.
+const ENOUGH_CHUNKS: usize = 32;
+
+thread_local! {
+    static HAS_ENOUGH_CHUNKS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Sets that until it is dropped.
+struct Enough(bool);
+
+impl Drop for Enough {
+    fn drop(&mut self) {
+        HAS_ENOUGH_CHUNKS.set(self.0);
+    }
+}
+
 /// Runs `count` iterations in chunks of at least `grain`, and combines the chunks' results.
 ///
-/// The chunks and the order in which they are combined depend on `count` and `grain` alone, so a reduction gives the
+/// The chunks and the order in which they are combined depend on the lengths of loops alone, so a reduction gives the
 /// same bits on any number of threads.
 #[inline]
 pub fn run<A: Send>(
@@ -31,12 +48,13 @@ pub fn run<A: Send>(
     combine: impl Fn(A, A) -> A + Sync,
 ) -> A {
     let chunks = (count / grain).min(MOST_CHUNKS);
-    if chunks < 2 {
+    if chunks < 2 || HAS_ENOUGH_CHUNKS.get() {
         return body(0..count);
     }
     let start = |chunk: usize| count / chunks * chunk + chunk.min(count % chunks);
     let results: Vec<_> = (0..chunks).map(|_| Slot(UnsafeCell::new(None))).collect();
     threads::for_each(chunks, pace, &|chunk| {
+        let _enough = Enough(HAS_ENOUGH_CHUNKS.replace(chunks >= ENOUGH_CHUNKS));
         let (slot, result) = (&results[chunk], body(start(chunk)..start(chunk + 1)));
         // SAFETY: each chunk is run once, and nothing reads the slots until all are done.
         unsafe { *slot.0.get() = Some(result) };

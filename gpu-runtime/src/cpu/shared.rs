@@ -81,7 +81,7 @@ impl<'a, T> Shared<'a, T> {
 /// Applies `change` to a value in one indivisible step, and returns the value before and after.
 ///
 /// # Safety
-/// `place` must be valid, and any access to it at the same time must be through this function.
+/// `place` must be valid, and any access to it at the same time must be atomic too.
 #[inline]
 pub unsafe fn atomically<T: Primitive>(place: *mut T, change: impl Fn(T) -> T) -> (T, T) {
     macro_rules! through {
@@ -108,5 +108,22 @@ pub unsafe fn atomically<T: Primitive>(place: *mut T, change: impl Fn(T) -> T) -
         2 => through!(AtomicU16),
         4 => through!(AtomicU32),
         _ => through!(AtomicU64),
+    }
+}
+
+/// Replaces a value in one indivisible step.
+///
+/// # Safety
+/// As for [`atomically`].
+#[inline]
+pub unsafe fn store<T: Primitive>(place: *mut T, value: T) {
+    // SAFETY: as in `atomically`.
+    unsafe {
+        match size_of::<T>() {
+            1 => AtomicU8::from_ptr(place.cast()).store(transmute_copy(&value), Relaxed),
+            2 => AtomicU16::from_ptr(place.cast()).store(transmute_copy(&value), Relaxed),
+            4 => AtomicU32::from_ptr(place.cast()).store(transmute_copy(&value), Relaxed),
+            _ => AtomicU64::from_ptr(place.cast()).store(transmute_copy(&value), Relaxed),
+        }
     }
 }

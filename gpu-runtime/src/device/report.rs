@@ -18,12 +18,12 @@ pub(crate) struct State {
     report: u64,
     arrivals: u32,
     finished: u32,
-    faulted: u32,
+    tickets: u32,
 }
 
 impl State {
     pub fn new(report: u64) -> State {
-        State { report, arrivals: 0, finished: 0, faulted: 0 }
+        State { report, arrivals: 0, finished: 0, tickets: 0 }
     }
 }
 

@@ -12,13 +12,16 @@ struct Budget {
     bytes: usize,
 }
 
-/// For a thread's share of a parallel loop, and for gathers, which tend to be short: the rows of a sparse matrix.
+/// For a thread's share of a parallel loop, for loads that are in the cache, and for gathers, which tend to be short: the
+/// rows of a sparse matrix.
 const USUAL: Budget = Budget { iterations: 8, bytes: 192 };
 /// For any other serial loop, which is fastest if one batch covers it.
 const SERIAL: Budget = Budget { iterations: 16, bytes: 256 };
 
 /// The body is repeated for each iteration of a batch, up to this many operations in all.
 const LARGEST_SIZE: usize = 512;
+/// What a thread should load between one barrier and the next, in a loop that is dealt out in tiles.
+const BYTES_IN_A_TILE: usize = 64;
 /// What a thread may hold for its next iteration, throughout a long one.
 const MOST_BYTES_AHEAD: usize = 32;
 
@@ -45,10 +48,11 @@ impl Function<'_> {
         let outer = self.open_arrays.len();
         let has_gathers = batch.stages.len() > 1;
         let mut loads = self.steady_loads(batch);
-        loads.retain(|load| !load.is_common || has_gathers);
+        let is_all_common = loads.iter().all(|load| load.is_common) && !self.linker.is_thrifty;
+        loads.retain(|load| !load.is_common || has_gathers || is_all_common);
         let bytes = self.open(batch, &loads, "Slot")?;
         let size = batch.size + batch.calls.iter().map(|&hole| self.size_of_callee(hole)).sum::<usize>();
-        let budget = if batch.is_dealt || has_gathers { USUAL } else { SERIAL };
+        let budget = if batch.is_dealt || has_gathers || is_all_common { USUAL } else { SERIAL };
         let most = budget.iterations.min(budget.bytes / bytes).min(LARGEST_SIZE / size.max(1));
         let len = 1 << most.checked_ilog2().filter(|&log| log > 0)?;
         let mut stages = Vec::new();
@@ -57,16 +61,21 @@ impl Function<'_> {
             let checks = if is_checked { Some(self.for_one_slot(batch, stage.lets, stage.checks)?) } else { None };
             stages.push((checks, self.for_one_slot(batch, stage.lets, stage.loads)?));
         }
+        self.linker.lives_on_cache |= is_all_common;
         let wide: Vec<_> = loads.iter().filter(|load| self.is_wide(load.array, &load.slice)).collect();
         let aligned: String =
             wide.iter().map(|load| format!("{}.can_load_wide() && ", self.slice_text(&load.slice))).collect();
         let is_checked = stages.iter().any(|(checks, _)| checks.is_some());
 
-        let (cursor, at) = (self.cursor(batch, &format!("Batches<{}, {len}> Batch", batch.counts.len())), batch.at);
+        let (cursor, at) = (self.cursor(batch, &format!("Batches<{len}> Batch")), batch.at);
         self.line(format_args!("{{\n{cursor};"));
         // Such a loop is worth a copy for its full batches.
-        let is_long = batch.is_dealt && !has_gathers;
+        let is_long = !has_gathers && (batch.is_dealt || !self.linker.is_thrifty);
         let full = if is_long { "Full" } else { "false" };
+        if is_long && batch.is_dealt && !self.linker.is_thrifty {
+            let open = self.loops.last_mut().expect("it is a thread's share of a loop");
+            open.steps = Some(len.max((BYTES_IN_A_TILE / bytes).next_power_of_two()));
+        }
         if is_long {
             self.line("#pragma unroll\nfor (int Full = 1; Full >= 0; Full--) {");
         }
@@ -87,7 +96,7 @@ impl Function<'_> {
             self.line(format_args!("{}\n{loads}}}", each_slot("loads")));
         }
         if is_long {
-            self.line("if (Full) rs::issue_loads();");
+            self.line(if self.linker.is_thrifty { "if (Full) rs::issue_loads();" } else { "rs::issue_loads();" });
         }
         self.line(each_slot("runs"));
         self.code(batch.counters);
@@ -111,7 +120,7 @@ impl Function<'_> {
         let (stage, at) = (self.for_one_slot(batch, batch.stages[0].lets, batch.stages[0].loads)?, batch.at);
         self.open_arrays.iter_mut().rev().take(loads.len()).for_each(|array| array.slot = "0");
 
-        let cursor = self.cursor(batch, &format!("Deal<{}> Ahead", batch.counts.len()));
+        let cursor = self.cursor(batch, "Deal Ahead");
         let load_ahead = format!("if (Ahead.more()) {{\nauto {at} = Ahead;\n{stage}}}");
         self.line(format_args!("{{\n{cursor};"));
         self.declare_arrays(&loads, 2);
@@ -147,10 +156,10 @@ impl Function<'_> {
         for load in loads {
             let slice = self.value(&load.slice).dereferenced();
             let element = Some(self.element_type(&slice)).filter(|element| !element.reaches_memory())?;
-            (bytes, any_in_memory) = (
-                bytes + load.parts.map_or(usize::MAX, |parts| parts * element.align()).min(element.size()).max(1),
-                any_in_memory || slice.ty.is_slice(),
-            );
+            if !load.is_invariant {
+                bytes += load.parts.map_or(usize::MAX, |parts| parts * element.align()).min(element.size()).max(1);
+                any_in_memory |= slice.ty.is_slice();
+            }
             self.types[load.array] = Some(element);
             self.open_arrays.push(OpenArray { variable: load.array, slot });
         }
@@ -165,10 +174,7 @@ impl Function<'_> {
     }
 
     fn cursor(&mut self, batch: &Batch, declarator: &str) -> String {
-        match batch.is_dealt {
-            true => format!("rs::{declarator}({})", self.dealing(batch.counts)),
-            false => format!("rs::{declarator}(rs::ALONE, {})", self.value(&batch.counts[0]).text),
-        }
+        format!("rs::{declarator}({})", self.drafted(|this| this.code(batch.deal)).0)
     }
 
     fn declare_arrays(&mut self, loads: &[&EarlyLoad], len: usize) {
@@ -203,7 +209,7 @@ impl Function<'_> {
     }
 
     /// The current iteration's element of `array`, if that is in use.
-    fn early_copy(&self, array: usize) -> Option<String> {
+    pub fn early_copy(&self, array: usize) -> Option<String> {
         let open = self.open_arrays.iter().find(|open| open.variable == array)?;
         Some(format!("{}[{}]", self.variable_name(array), open.slot))
     }

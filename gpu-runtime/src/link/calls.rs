@@ -51,7 +51,7 @@ impl Function<'_> {
         }
         if team == Team::Grid {
             self.linker.grid.steps += 1;
-            self.linker.grid.calls_parallel_function = true;
+            self.linker.grid.has_unknown_work = true;
         }
         if call.mode == CallMode::Pure {
             let signature = self.linker.function(callee, team);

@@ -35,8 +35,8 @@ pub(super) struct Declarations {
 impl Declarations {
     pub fn new() -> Declarations {
         let names = Names::without(&[
-            "Ahead", "At", "Batch", "Borrowed", "Caller", "Full", "InBounds", "Slot", "Scratch", "Shared", "NULL",
-            "NAN", "INFINITY",
+            "Ahead", "At", "Batch", "Borrowed", "Caller", "Full", "InBounds", "Inner", "Outer", "Parts", "Slot",
+            "Scratch", "Shared", "NULL", "NAN", "INFINITY",
         ]);
         Declarations { text: String::new(), names, records: HashMap::new(), constants: HashMap::new() }
     }

@@ -139,6 +139,7 @@ impl Function<'_> {
             Expr::Field(base, name) => self.field(base, name),
             Expr::Index(base, index, site) => self.index(base, index, *site),
             Expr::Early(array, element) => self.early(*array, element),
+            Expr::Held(variable, element) => self.held_element(*variable, element),
             Expr::Range(base, start, end, site) => self.range(base, *start, *end, *site),
             Expr::Unary(operation, operand) => self.unary(*operation, operand),
             Expr::Binary(operation, left, right) => self.binary(*operation, left, right),

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 
 use super::batch::OpenArray;
+use super::dealing::OpenLoop;
 use super::expression::Value;
 use super::origins::{self, Origins, Reach};
 use super::sharing::Home;
@@ -36,7 +37,11 @@ pub(super) struct Function<'a> {
     pub teams: Vec<Team>,
     /// The program's number for each site that has been used.
     sites: Vec<Option<usize>>,
+    /// The enclosing parallel loops, innermost last.
+    pub loops: Vec<OpenLoop>,
     pub open_arrays: Vec<OpenArray>,
+    /// The variables that stand for an element.
+    pub held: Vec<usize>,
     /// Counts what has been written that may panic, or read out of bounds if it is run out of turn.
     pub risks: usize,
     /// Of the functions that it has called, as for [`Signature::size`].
@@ -63,7 +68,9 @@ impl<'a> Function<'a> {
             homes,
             teams: vec![team],
             sites,
+            loops: Vec::new(),
             open_arrays: Vec::new(),
+            held: Vec::new(),
             risks: 0,
             size_of_callees: 0,
             text: String::new(),
@@ -177,12 +184,12 @@ impl<'a> Function<'a> {
                     self.receiver_type(hole).map_or(self.type_of(variable).holds_array(), |ty| ty.can_store());
                 borrows && self.keeps_references(hole)
             }
+            Fact::Gathers(name) => self.loops.iter().any(|open| open.gatherings.contains(&name)),
             Fact::Floats(variable) => self.holds_floats(variable),
             Fact::Integers(variable) => !self.holds_floats(variable),
         })
     }
 
-    /// The only record that a loop can accumulate into is `Complex`.
     fn holds_floats(&self, variable: usize) -> bool {
         self.type_of(variable).leaf().scalar().is_none_or(|scalar| scalar.kind == Kind::Float)
     }
@@ -191,7 +198,7 @@ impl<'a> Function<'a> {
         code.iter().for_each(|piece| self.piece(piece));
     }
 
-    fn piece(&mut self, piece: &Piece) {
+    fn piece(&mut self, piece: &'static Piece) {
         match piece {
             Piece::Text(text) => self.text += text,
             Piece::Expr(expr) => {
@@ -230,8 +237,8 @@ impl<'a> Function<'a> {
             Piece::Read(reads) => self.announce_reads(reads),
             Piece::Serial(serial) => self.serial(serial),
             Piece::Loop(parallel) => self.parallel_loop(parallel),
-            Piece::Deal(name, counts) => self.deal(name, counts),
-            Piece::IfDealtAny(counts) => self.if_dealt_any(counts),
+            Piece::Dealing(dealing) => self.dealing(dealing),
+            Piece::Hold(hold) => self.hold(hold),
             Piece::Reduce(reduce) => self.reduce(reduce),
             Piece::Batch(batch) => self.batch(batch),
             Piece::CheckEarly(array, slice, index) => self.check_early(*array, slice, index),

@@ -1,9 +1,12 @@
 //! Maps parallel loops to teams.
 
 use super::Team;
+use super::dealing::OpenLoop;
 use super::function::Function;
 use super::origins::Origins;
-use crate::template::{Expr, Loop, Owner, Reduce};
+use super::sharing::Home;
+use crate::template::{Gathering, Loop, Owner, Piece, Reduce, Split};
+use crate::types::Kind;
 
 impl Function<'_> {
     /// Whether no parallel work follows in the whole kernel.
@@ -12,40 +15,46 @@ impl Function<'_> {
         in_entry && later_calls.is_some_and(|calls| calls.iter().all(|&hole| !self.callee(hole).is_parallel()))
     }
 
-    pub fn parallel_loop(&mut self, parallel: &Loop) {
+    pub fn parallel_loop(&mut self, parallel: &'static Loop) {
         let team = self.team();
         let member = match (parallel.owner, team) {
             _ if !self.any_holds(parallel.nested) => Team::Thread,
             (Owner::Block, _) => Team::Block.min(team),
-            (Owner::Warp, _) => Team::Warp,
+            (Owner::Warp, _) => Team::Warp.min(team),
             (Owner::Large, Team::Grid) => Team::Block,
+            (Owner::Small, Team::Grid | Team::Block) if parallel.inner.is_some() => Team::Lanes,
             (Owner::Large | Owner::Small, Team::Grid | Team::Block) => Team::Warp,
             (Owner::Large | Owner::Small, _) => Team::Thread,
         };
+        let is_split = team == Team::Grid && parallel.split.as_ref().is_some_and(|split| self.can_split(split));
+        let may_take_blocks = team == Team::Grid && member == Team::Lanes && !is_split && !self.linker.is_thrifty;
         if team == Team::Grid {
             let last = self.is_last(parallel.last);
             let grid = &mut self.linker.grid;
             grid.single_loop = grid.steps == 0 && last;
             grid.steps += 1;
-            grid.widest_member = grid.widest_member.max(Some(member));
+            grid.widest_member = grid.widest_member.max(Some(if may_take_blocks { Team::Block } else { member }));
+            grid.has_unknown_work |= is_split;
         }
+        let owner = match member {
+            Team::Lanes if may_take_blocks => "from a thread to a block".to_owned(),
+            Team::Lanes => "from a thread to a warp".to_owned(),
+            _ => format!("a {}", member.name()),
+        };
+        let several = if is_split { ", or several if there are few" } else { "" };
         self.note(
             parallel.line,
-            format_args!("loop on the {}, a {} for each iteration; {}", team.name(), member.name(), parallel.summary),
+            format_args!("loop on the {}, {owner} for each iteration{several}; {}", team.name(), parallel.summary),
         );
 
-        let has_own_team = member != Team::Thread && member != team;
         let (body, mut reach) = self.drafted(|this| {
             this.code(parallel.check);
-            if has_own_team {
-                this.line(format_args!("{{\nrs::{member:?} {};", member.name()));
-            }
-            this.teams.push(member);
-            this.code(if member == Team::Thread { parallel.alone } else { parallel.together });
-            this.teams.pop();
-            if has_own_team {
-                this.line("}");
-            }
+            let gatherings: Vec<_> =
+                parallel.gatherings.iter().filter_map(|array| this.gather(array, parallel.line)).collect();
+            this.loops.push(OpenLoop { parallel, is_split, gatherings: gatherings.clone(), name: "", steps: None });
+            this.on_members(parallel, member, is_split, may_take_blocks);
+            this.loops.pop();
+            gatherings.iter().for_each(|name| this.line(format_args!("{name}.finish();")));
         });
         if member != Team::Thread {
             reach.stores |= Origins::MEMBERS;
@@ -56,21 +65,74 @@ impl Function<'_> {
         self.settled(reach, |this| this.text += &body);
     }
 
-    /// The arguments by which the prelude deals out the enclosing loop.
-    pub fn dealing(&mut self, counts: &[Expr]) -> String {
-        let [.., team, member] = self.teams[..] else { unreachable!("a deal is inside its loop") };
-        let counts: String = counts.iter().map(|count| format!(", {}", self.value(count).text)).collect();
-        format!("{}.share<rs::{member:?}>(){counts}", team.name())
+    /// Whether what comes before an iteration's inner loop has no effect, and reads nothing that the loop can change.
+    fn can_split(&mut self, split: &Split) -> bool {
+        let is_fixed = |&variable: &usize| {
+            self.homes[variable] != Home::Shared && self.types[variable].as_ref().is_some_and(|ty| !ty.can_store())
+        };
+        split.reads.iter().all(is_fixed)
+            && split.calls.iter().all(|&hole| {
+                !self.callee(hole).is_parallel()
+                    && !self.linker.reaches(self.callee(hole), |template| template.prints, 0)
+            })
     }
 
-    pub fn deal(&mut self, at: &str, counts: &[Expr]) {
-        let start = format!("rs::Deal<{}> {at}({})", counts.len(), self.dealing(counts));
-        self.line(format_args!("for ({start}; {at}.more(); {at}.next()) {{"));
+    /// Opens it, if it is of use, and returns its name. Only the grid has enough threads to queue at one place.
+    fn gather(&mut self, Gathering { name, slice, operator }: &Gathering, line: u32) -> Option<&'static str> {
+        let slice = self.value(slice).into_slice();
+        let element = self.element_type(&slice).scalar().filter(|scalar| scalar.kind != Kind::Float)?;
+        let room = (self.team() == Team::Grid).then(|| self.linker.memory.gathering(name))??;
+        let (slice, operator) = (slice.text, self.value(operator).text);
+        self.note(line, format_args!("each block gathers its updates to `{slice}`, if that is short"));
+        self.line(format_args!(
+            "rs::Gathering<{}, decltype({operator})> {name}({slice}, {operator}, {room});",
+            element.name
+        ));
+        Some(name)
     }
 
-    pub fn if_dealt_any(&mut self, counts: &[Expr]) {
-        let dealing = self.dealing(counts);
-        self.line(format_args!("if (rs::is_dealt_any({dealing})) {{"));
+    /// Declares the team of an iteration, and writes the loop for it.
+    fn on_members(&mut self, parallel: &Loop, member: Team, is_split: bool, may_take_blocks: bool) {
+        let team = self.team();
+        let write = |this: &mut Self, member| {
+            this.teams.push(member);
+            this.code(if member == Team::Thread { parallel.alone } else { parallel.together });
+            this.teams.pop();
+        };
+        if member == Team::Thread || member == team {
+            return write(self, member);
+        }
+        self.line("{");
+        if member == Team::Lanes || is_split {
+            let counts = self.counts(parallel);
+            self.text += &format!("u32 Outer = rs::capped({counts}), Inner = ");
+            self.code(parallel.inner.unwrap_or(&[Piece::Text("rs::MANY")]));
+            self.line(";");
+        }
+        if may_take_blocks {
+            self.line("if (rs::needs_blocks(grid, Outer, Inner)) {\nrs::Block block;");
+            write(self, Team::Block);
+            self.line("} else {");
+        }
+        match member {
+            Team::Lanes => {
+                self.line(format_args!(
+                    "rs::Lanes lanes(rs::lanes_for({}, Outer, Inner, {}));",
+                    team.name(),
+                    parallel.is_across
+                ));
+            }
+            _ => self.line(format_args!("rs::{member:?} {};", member.name())),
+        }
+        if let Some(Split { is_short, .. }) = parallel.split.as_ref().filter(|_| is_split) {
+            let share = Function::share(team, member);
+            self.line(format_args!(
+                "u32 Parts = rs::parts_for({share}, {}.size(), Outer, Inner, {is_short});",
+                member.name()
+            ));
+        }
+        write(self, member);
+        self.line(if may_take_blocks { "}\n}" } else { "}" });
     }
 
     pub fn reduce(&mut self, reduce: &Reduce) {

@@ -11,6 +11,9 @@ use crate::types::Type;
 /// Shared memory that local arrays must leave for reductions and broadcasts.
 const RESERVED_BYTES: usize = 2048;
 
+/// Enough for 4,096 counts, and little enough to leave a multiprocessor most of its cache.
+const GATHERED_BYTES: usize = 16 << 10;
+
 pub(crate) fn room_for_arrays(limits: Limits) -> usize {
     limits.shared_bytes - RESERVED_BYTES
 }
@@ -23,9 +26,14 @@ struct Arena {
 }
 
 impl Arena {
+    /// Neighbouring elements of an array that is aligned so can be moved in one instruction.
+    fn align(ty: &Type) -> usize {
+        ty.align().max(if ty.size() >= 16 { 16 } else { 8 })
+    }
+
     /// Atomics on narrow types touch the whole word, so no two members share one.
     fn end_with(&self, ty: &Type) -> usize {
-        (self.size.next_multiple_of(ty.align()) + ty.size().max(1)).next_multiple_of(8)
+        (self.size.next_multiple_of(Arena::align(ty)) + ty.size().max(1)).next_multiple_of(8)
     }
 
     fn add(&mut self, name: &str, ty: Type) {
@@ -36,7 +44,7 @@ impl Arena {
     fn declare(&self, name: &str, declarations: &mut Declarations) -> String {
         let mut text = format!("struct {name} {{\n");
         for (member, ty) in &self.members {
-            writeln!(text, "    alignas({}) {} {member};", ty.align().max(8), declarations.name(ty)).unwrap();
+            writeln!(text, "    alignas({}) {} {member};", Arena::align(ty), declarations.name(ty)).unwrap();
         }
         text + "};\n"
     }
@@ -58,7 +66,9 @@ fn array(element: Type, len: usize) -> Type {
 
 impl Memory {
     pub fn new(shared_limit: usize, threads: u32, blocks: u32) -> Memory {
-        let (shared, scratch, names) = Default::default();
+        let (mut shared, scratch, mut names): (Arena, _, Names) = Default::default();
+        // The prelude's `Turns` finds these at the start.
+        shared.add(&names.unique("tickets"), Type::USIZE);
         Memory { shared, scratch, names, shared_limit, warps: threads as usize / 32, blocks: blocks as usize }
     }
 
@@ -70,6 +80,7 @@ impl Memory {
     pub fn place(&mut self, name: &str, ty: &Type, team: Team) -> (String, bool) {
         let name = self.names.unique(name);
         let (in_block, index) = match team {
+            Team::Lanes => (array(ty.clone(), 32 * self.warps), "[threadIdx.x - lanes.rank()]"),
             Team::Warp => (array(ty.clone(), self.warps), "[rs::warp_index()]"),
             _ => (ty.clone(), ""),
         };
@@ -85,9 +96,20 @@ impl Memory {
         }
     }
 
+    /// On every GPU, 1,024 threads fit on a multiprocessor.
+    pub fn has_room_for_two_blocks(&self) -> bool {
+        self.warps <= 16 && self.shared.size <= self.shared_limit / 4
+    }
+
     pub fn has_room(&self, ty: &Type) -> bool {
         let reserved = if ty.size() > RESERVED_BYTES / 4 { RESERVED_BYTES } else { 0 };
         self.shared.end_with(ty) + reserved <= self.shared_limit
+    }
+
+    /// Shared memory for the prelude's `Gathering`, if there is enough.
+    pub fn gathering(&mut self, name: &str) -> Option<String> {
+        let room = array(Type::USIZE, GATHERED_BYTES / 8);
+        (self.shared.end_with(&room) <= self.shared_limit / 4).then(|| self.place(name, &room, Team::Block).0)
     }
 
     /// The last arguments of the prelude's `offer` and `collect`.
@@ -112,7 +134,7 @@ impl Memory {
 
     pub fn declare(&self, declarations: &mut Declarations) -> String {
         let mut text = String::new();
-        if !self.shared.members.is_empty() {
+        if self.shared.members.len() > 1 {
             text += &self.shared.declare("Shared", declarations);
             text += "__device__ __forceinline__ Shared& shared() { return *(Shared*)rs::shared_memory(); }\n\n";
         }

@@ -6,9 +6,11 @@
 mod batch;
 mod calls;
 mod comparisons;
+mod dealing;
 mod declarations;
 mod expression;
 mod function;
+mod held;
 mod loops;
 mod memory;
 mod names;
@@ -38,6 +40,9 @@ use crate::types::{Field, Type};
 /// The most bytes of arguments that every GPU takes.
 const LARGEST_ARGUMENTS: usize = 4096;
 
+/// A kernel with more source than this takes seconds to compile.
+const LARGE_SOURCE: usize = 60_000;
+
 /// A kernel's source, and what is needed to launch it.
 pub(crate) struct Program {
     pub source: String,
@@ -53,7 +58,9 @@ pub(crate) struct Program {
     pub cooperative: bool,
     /// The most threads that share one iteration of a grid-wide loop.
     pub threads_per_iteration: u32,
-    pub calls_parallel_function: bool,
+    /// The lengths of its own outer loops do not show how many blocks it can use.
+    pub has_unknown_work: bool,
+    pub multiprocessors: u32,
     pub fills_slices: bool,
 }
 
@@ -61,6 +68,7 @@ pub(crate) struct Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Team {
     Thread,
+    Lanes,
     Warp,
     Block,
     Grid,
@@ -69,7 +77,7 @@ enum Team {
 impl Team {
     /// The name of its variable in generated code.
     fn name(self) -> &'static str {
-        ["thread", "warp", "block", "grid"][self as usize]
+        ["thread", "lanes", "warp", "block", "grid"][self as usize]
     }
 }
 
@@ -81,7 +89,7 @@ struct GridUse {
     /// The first step is a loop that no parallel work follows.
     single_loop: bool,
     widest_member: Option<Team>,
-    calls_parallel_function: bool,
+    has_unknown_work: bool,
     fills_slices: bool,
 }
 
@@ -99,6 +107,10 @@ struct Linker {
     notes: Vec<String>,
     grid: GridUse,
     prints: bool,
+    /// Leaves out the copies of loops that gain only a little.
+    is_thrifty: bool,
+    /// Some loop is bound by loads that its threads share. More warps hide those better than more registers do.
+    lives_on_cache: bool,
     /// How many there are so far.
     origins: usize,
     depth: u32,
@@ -107,12 +119,20 @@ struct Linker {
 /// # Panics
 /// If the function does something that only its types show the GPU cannot do.
 pub(crate) fn link(entry: Callee, limits: Limits) -> Program {
-    let usual = link_for(entry, limits, limits.threads_per_block.min(512));
+    let (threads, mut is_thrifty) = (limits.threads_per_block.min(512), false);
+    let mut program = link_for(entry, limits, threads, is_thrifty);
+    if program.source.len() > LARGE_SOURCE {
+        is_thrifty = true;
+        program = link_for(entry, limits, threads, is_thrifty);
+    }
     // A block that leaves no shared memory for another should bring all the threads that it can.
-    if usual.shared_bytes > limits.shared_bytes / 2 { link_for(entry, limits, limits.threads_per_block) } else { usual }
+    match program.shared_bytes > limits.shared_bytes / 2 {
+        true => link_for(entry, limits, limits.threads_per_block, is_thrifty),
+        false => program,
+    }
 }
 
-fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
+fn link_for(entry: Callee, limits: Limits, threads: u32, is_thrifty: bool) -> Program {
     let most_blocks = limits.multiprocessors * (limits.threads_per_multiprocessor / threads);
     let mut linker = Linker {
         declarations: Declarations::new(),
@@ -126,6 +146,8 @@ fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
         notes: Vec::new(),
         grid: GridUse::default(),
         prints: false,
+        is_thrifty,
+        lives_on_cache: false,
         origins: 0,
         depth: 0,
     };
@@ -165,10 +187,11 @@ fn link_for(entry: Callee, limits: Limits, threads: u32) -> Program {
         cooperative,
         threads_per_iteration: match grid.widest_member {
             Some(Team::Block) => threads,
-            Some(Team::Warp) => 32,
+            Some(Team::Warp | Team::Lanes) => 32,
             _ => 1,
         },
-        calls_parallel_function: grid.calls_parallel_function,
+        has_unknown_work: grid.has_unknown_work,
+        multiprocessors: limits.multiprocessors,
         fills_slices: grid.fills_slices,
         sites: linker.sites,
     }
@@ -252,8 +275,9 @@ impl Linker {
         } else {
             format!("grid.finish({call});")
         };
+        let fewest_blocks = if self.lives_on_cache && self.memory.has_room_for_two_blocks() { ", 2" } else { "" };
         let kernel = format!(
-            "extern \"C\" __global__ void __launch_bounds__(GPU_LOOPS_THREADS) {kernel_name}(const __grid_constant__ {} arguments) {{\n    \
+            "extern \"C\" __global__ void __launch_bounds__(GPU_LOOPS_THREADS{fewest_blocks}) {kernel_name}(const __grid_constant__ {} arguments) {{\n    \
              rs::Grid grid;\n    {finish}\n}}\n",
             self.declarations.name(&record)
         );

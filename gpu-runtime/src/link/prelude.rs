@@ -20,6 +20,7 @@ pub(crate) fn headers() -> impl Iterator<Item = (&'static str, &'static str)> {
         "deals.cuh",
         "exact.cuh",
         "floats.cuh",
+        "gathering.cuh",
         "gpu_loops.cuh",
         "hardware.cuh",
         "integer_methods.cuh",
@@ -29,7 +30,9 @@ pub(crate) fn headers() -> impl Iterator<Item = (&'static str, &'static str)> {
         "report.cuh",
         "scalars.cuh",
         "slices.cuh",
-        "teams.cuh"
+        "teams.cuh",
+        "tiles.cuh",
+        "widths.cuh"
     ];
     files.into_iter().chain([("causes.cuh", CAUSES_HEADER.as_str())])
 }

@@ -32,7 +32,7 @@ u32 __syncthreads_count(bool predicate);
 u32 __ballot_sync(u32 lanes, bool predicate);
 u32 __shfl_sync(u32 lanes, u32 value, u32 from_lane);
 inline void __syncthreads() { __syncthreads_count(true); }
-inline void __syncwarp() { __ballot_sync(~0u, true); }
+inline void __syncwarp(u32 lanes) { __ballot_sync(lanes, true); }
 inline void __threadfence() {}
 inline void __threadfence_system() {}
 
@@ -72,6 +72,7 @@ ATOMIC(atomicOr, old | value)
 ATOMIC(atomicXor, old ^ value)
 ATOMIC(atomicMin, value < old ? value : old)
 ATOMIC(atomicMax, value > old ? value : old)
+ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 #undef ATOMIC
 
 template <class T> T atomicCAS(T* place, T expected, T value) {
@@ -88,6 +89,8 @@ template <class T> T opaque(T value) { return value; }
 inline void issue_loads() {}
 u32 load_acquire(u32* counter);
 void* shared_memory();
+template <class T> void send_add(T* place, T value) { atomicAdd(place, value); }
+template <class T> void send_or(T* place, T value) { atomicOr(place, value); }
 inline void add_release(u32* counter, u32 amount) { atomicAdd(counter, amount); }
 inline u32 increment_acquire_release(u32* counter) { return atomicAdd(counter, 1); }
 

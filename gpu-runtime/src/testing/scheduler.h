@@ -13,7 +13,7 @@ namespace shim {
 constexpr u32 THREADS = GPU_LOOPS_THREADS, BLOCKS = GPU_LOOPS_BLOCKS, WARPS = THREADS / 32;
 constexpr usize STACK_BYTES = 4 << 20;
 
-// Where the threads of a warp or a block wait for each other. Those that have ended are not waited for.
+// Where the threads of a block, or of some lanes, wait for each other. Those that have ended are not waited for.
 struct Meeting {
     u32 live, arrived, round;
     u32 votes[2], mask[2], values[2][32];  // by the parity of the round
@@ -36,7 +36,7 @@ struct Fiber {
 
 static struct {
     Fiber fibers[BLOCKS][THREADS];
-    Meeting blocks[BLOCKS], warps[BLOCKS][WARPS];
+    Meeting blocks[BLOCKS], lanes[BLOCKS][2 * THREADS];
     jmp_buf scheduler;
     u64 random;
     bool cooperative;
@@ -57,7 +57,9 @@ u32 random_below(u32 limit) {
 }
 
 Fiber& current() { return launch.fibers[blockIdx.x][threadIdx.x]; }
-Meeting& current_warp() { return launch.warps[blockIdx.x][threadIdx.x / 32]; }
+
+// Of the aligned group of this many threads. The groups of each size follow those of the next larger, as in a heap.
+Meeting& current_lanes(u32 width) { return launch.lanes[blockIdx.x][(THREADS + threadIdx.x) / width]; }
 
 void yield() {
     if (!_setjmp(current().context)) _longjmp(launch.scheduler, 1);
@@ -117,8 +119,16 @@ u32 __syncthreads_count(bool predicate) {
     return block.votes[shim::meet(block, predicate, 0)];
 }
 
-u32 __ballot_sync(u32, bool predicate) { return shim::current_warp().mask[shim::meet(shim::current_warp(), predicate, 0)]; }
-u32 __shfl_sync(u32, u32 value, u32 from_lane) { return shim::current_warp().values[shim::meet(shim::current_warp(), true, value)][from_lane]; }
+u32 __ballot_sync(u32 lanes, bool predicate) {
+    shim::Meeting& group = shim::current_lanes(__popc(lanes));
+    return group.mask[shim::meet(group, predicate, 0)];
+}
+
+u32 __shfl_sync(u32 lanes, u32 value, u32 from_lane) {
+    if (!(lanes >> from_lane & lanes >> threadIdx.x % 32 & 1)) shim::give_up("a shuffle with a lane that is not in its mask");
+    shim::Meeting& group = shim::current_lanes(__popc(lanes));
+    return group.values[shim::meet(group, true, value)][from_lane];
+}
 
 void before_atomic(const void* address) {
     bool is_on_stack = usize(address) - usize(shim::stacks) < shim::BLOCKS * shim::THREADS * shim::STACK_BYTES;
@@ -141,8 +151,9 @@ u32 rs::load_acquire(u32* counter) {
 
 void rs::leave() {
     shim::current().ended = true;
-    shim::Meeting* meetings[] = {&shim::launch.blocks[blockIdx.x], &shim::current_warp()};
-    for (shim::Meeting* meeting : meetings) meeting->live--, meeting->end_round_if_complete();
+    auto quit = [](shim::Meeting& meeting) { meeting.live--, meeting.end_round_if_complete(); };
+    quit(shim::launch.blocks[blockIdx.x]);
+    for (u32 width = 1; width <= 32; width *= 2) quit(shim::current_lanes(width));
     _longjmp(shim::launch.scheduler, 1);
 }
 
@@ -157,7 +168,7 @@ extern "C" __attribute__((visibility("default"))) bool run_kernel(u32 blocks, bo
     for (u32 block = 0; block < blocks; block++) {
         launch.shared[block] = (u8*)memset(aligned_alloc(128, shared_bytes / 128 * 128 + 128), 0xa5, shared_bytes);
         launch.blocks[block].live = THREADS;
-        for (Meeting& warp : launch.warps[block]) warp.live = 32;
+        for (u32 k = 1; k < 2 * THREADS; k++) launch.lanes[block][k].live = THREADS >> (31 - __clz(k));
     }
 
     exhaust(blocks, [](u32 block) {
@@ -174,5 +185,6 @@ extern "C" __attribute__((visibility("default"))) bool run_kernel(u32 blocks, bo
     for (u32 block = 0; block < blocks; block++) live += launch.blocks[block].live, free(launch.shared[block]);
     munmap(stacks, ALL_STACKS);
     // A kernel that returns must leave the state ready for the next launch.
-    return live == 0 && (gpu_loops_state.faulted || !memcmp(&gpu_loops_state, state, sizeof *state));
+    const rs::State& after = gpu_loops_state;
+    return live == 0 && (after.arrivals & rs::ABANDONED || !(after.arrivals | after.finished | after.tickets));
 }

@@ -60,6 +60,28 @@ fn integers_need_no_attribute() {
 }
 
 #[gpu]
+fn gather_extremes(x: &[u8], wide: &mut [i64], least: &mut [i32], rounds: u32) {
+    for _ in 0..rounds {
+        #[parallel]
+        for i in 0..x.len() {
+            wide[i * 7 % wide.len()] += (i64::from(x[i]) - 60) * 0x0123_4567;
+            least[i % least.len()] = least[i % least.len()].min(i32::from(x[i]) - i as i32);
+        }
+    }
+}
+
+#[test]
+fn gathered_updates_carry_and_may_not_fit() {
+    for len in [1, 5, 4096, 4097] {
+        matches_serial(|| {
+            let (mut wide, mut least) = (vec![-3; len], vec![-9; len]);
+            gather_extremes(&noise::<u8>(9000), &mut wide, &mut least, 2);
+            (wide, least)
+        });
+    }
+}
+
+#[gpu]
 fn keep_odd(x: &[u32], kept: &mut [u32]) -> usize {
     let mut len = 0;
     #[parallel]

@@ -58,7 +58,7 @@ fn streams(x: &[u64], y: &mut [u64], columns: usize) {
 #[test]
 fn every_iteration_runs_once_and_in_order() {
     let source = portable_cuda_source(|| (ordered_hashes(&[], &[], &[]), streams(&[], &mut [], 1)));
-    assert!(source.contains("rs::Batches<1, ") && source.contains("rs::Batches<2, ") == WRAPS, "{source}");
+    assert!(source.contains("order_early") && source.contains("rs::Tiles<2, "), "{source}");
     matches_serial(|| {
         let results = lengths().map(|len| {
             let (x, mut y) = (noise::<u64>(len), noise::<u64>(len + 1)[1..].to_vec());

@@ -74,7 +74,7 @@ impl<const D: usize> Grid<D> {
     /// Tiles are coloured 0 and 1 as a chessboard is, so no two of one colour share a face.
     #[inline]
     pub(super) fn colour(position: [usize; D]) -> usize {
-        (0..D).fold(0, |colour, axis| colour ^ position[axis] / Self::SIDE % 2)
+        (0..D).fold(0, |colour, axis| colour ^ (position[axis] / Self::SIDE % 2))
     }
 
     /// The position of a tile's first cell.

@@ -62,6 +62,7 @@ pub(super) fn faces_to_later_cells<const D: usize>(times: &[f64; BORDERED], cell
 
 /// Lowers `times` until each cell agrees with its neighbours. `crossing` has the time to cross each cell.
 #[gpu]
+#[allow(clippy::let_and_return, reason = "an atomic read is a `let`")]
 pub(super) fn relax<const D: usize>(times: &mut [f64; BORDERED], crossing: &[f64; CELLS]) {
     // Cells are coloured as tiles are, and a sweep changes those of one colour from those of the other.
     let mut sweeps = 0;

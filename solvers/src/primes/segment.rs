@@ -74,7 +74,7 @@ fn sieve<const WORDS: usize>(window: Window, presieve: &Presieve, primes: &[Modu
             for lane in 0..32 {
                 let bit = first + lane * prime.value;
                 let mut word = bit / 32;
-                while (word as usize) < words {
+                while (word as usize) < composite.len() {
                     composite[word as usize] |= 1 << (bit % 32);
                     word += prime.value;
                 }
@@ -84,7 +84,7 @@ fn sieve<const WORDS: usize>(window: Window, presieve: &Presieve, primes: &[Modu
         #[parallel]
         for &prime in thread_primes {
             let mut bit = prime.next_multiple(residue, turn);
-            while bit as usize / 32 < words {
+            while bit as usize / 32 < composite.len() {
                 composite[bit as usize / 32] |= 1 << (bit % 32);
                 bit += prime.value;
             }

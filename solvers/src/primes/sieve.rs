@@ -20,8 +20,14 @@ const KEPT_TURNS: u64 = 11 * PROMPT_TURNS;
 /// A launch is kept short, since a GPU that drives a display ends a long kernel.
 const MOST_TURNS: u64 = 64 * KEPT_TURNS;
 
-/// A prime is large if it is this many times the turns of a segment.
-const LARGE_RATIO: u64 = 4;
+/// A prime is large if it is this many times the turns of a segment. A CPU loses more by a prime that misses a segment.
+fn large_ratio() -> u64 {
+    if is_on_gpu() { 4 } else { 1 }
+}
+
+fn is_on_gpu() -> bool {
+    current_backend().is_ok_and(|backend| backend == Backend::Gpu)
+}
 
 pub(super) struct Sieve {
     low: u64,
@@ -46,7 +52,7 @@ impl Sieve {
         let (root, turns) = (high.isqrt(), (high.saturating_sub(low) / WHEEL).min(32 * kernel.words as u64));
         // The large primes must all be survivors of their own sieve.
         let last_presieved = PRESIEVED[PRESIEVED.len() - 1];
-        let own_limit = (LARGE_RATIO * turns).clamp(root.isqrt(), root).max(last_presieved);
+        let own_limit = (large_ratio() * turns).clamp(root.isqrt(), root).max(last_presieved);
 
         let own = if own_limit > last_presieved { Sieve::new(0..=own_limit).list() } else { PRESIEVED.to_vec().into() };
         let mut moduli = Array::zeros(own.len() - PRESIEVED.len());
@@ -70,8 +76,7 @@ impl Sieve {
 
     /// Each window, with its number of survivors.
     pub fn counts(self) -> impl Iterator<Item = (Window, u64)> {
-        let is_on_gpu = current_backend().is_ok_and(|backend| backend == Backend::Gpu);
-        let turns = if is_on_gpu && self.large.is_empty() { MOST_TURNS } else { KEPT_TURNS };
+        let turns = if is_on_gpu() && self.large.is_empty() { MOST_TURNS } else { KEPT_TURNS };
         Window::cover(self.low, self.high, turns, self.kernel.words)
             .map(move |window| (window, self.run(window, !self.large.is_empty()).0))
     }

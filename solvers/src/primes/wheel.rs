@@ -21,17 +21,27 @@ pub(super) const RESIDUES: [u8; CLASSES] = {
     residues
 };
 
-/// What [`CLASS_OF`] has for a number with a factor of the wheel's.
-pub(super) const NO_CLASS: u8 = u8::MAX;
-
-/// The class of each number of a turn, from its first.
+/// For each number of a turn, from its first: the class of the next one that is sieved, which may be itself.
 pub(super) const CLASS_OF: [u8; WHEEL as usize] = {
-    let (mut classes, mut class) = ([NO_CLASS; WHEEL as usize], 0);
-    while class < CLASSES {
-        classes[(RESIDUES[class] - RESIDUES[0]) as usize] = class as u8;
-        class += 1;
+    let (mut classes, mut class, mut offset) = ([0; WHEEL as usize], 0, 0);
+    while offset < classes.len() {
+        if class < CLASSES && offset > (RESIDUES[class] - RESIDUES[0]) as usize {
+            class += 1;
+        }
+        classes[offset] = (class % CLASSES) as u8;
+        offset += 1;
     }
     classes
+};
+
+/// From each class's residue to the next one's.
+pub(super) const GAPS: [u8; CLASSES] = {
+    let (mut gaps, mut class) = ([0; CLASSES], 0);
+    while class < CLASSES {
+        gaps[class] = ((RESIDUES[(class + 1) % CLASSES] as u64 + WHEEL - RESIDUES[class] as u64) % WHEEL) as u8;
+        class += 1;
+    }
+    gaps
 };
 
 /// A prime or a product of primes, from 31 to 2^30, with what it takes to find its multiples without dividing.

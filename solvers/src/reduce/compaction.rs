@@ -16,12 +16,14 @@ pub fn compact<T: Element>(x: &[T], test: &impl Predicate<T>, kept: &mut [T]) ->
     let parts = x.len().div_ceil(len);
     let mut totals = [0; PARTS];
     let mut groups = [0; GROUPS];
+    let mut passed = 0;
     #[parallel]
     for (total, part) in totals.iter_mut().zip(x.chunks(len)) {
-        *total = count(part, test);
+        let own = count(part, test);
+        *total = own;
+        passed += own;
     }
     add_groups(&totals[..parts], &mut groups);
-    let passed: usize = groups.iter().copied().sum();
     assert!(passed <= kept.len(), "{passed} elements pass the test, and there is room for {}", kept.len());
     // SAFETY: each part's range starts where that of the part before it ends.
     #[parallel(warp, unsafe(independent))]
@@ -43,7 +45,9 @@ fn compact_part<T: Element>(x: &[T], test: &impl Predicate<T>, kept: &mut [T]) {
         for k in 0..tile.len() {
             passes[k] = test.holds(tile[k]);
         }
-        passes[tile.len()..].fill(false);
+        if tile.len() < TILE {
+            passes[tile.len()..].fill(false);
+        }
         #[parallel]
         for lane in 0..LANES {
             runs[lane] = bits_of_run(&passes, lane).count_ones();
@@ -59,10 +63,9 @@ fn compact_part<T: Element>(x: &[T], test: &impl Predicate<T>, kept: &mut [T]) {
                 (bits, place) = (bits & (bits - 1), place + 1);
             }
         }
-        let to = &mut kept[start..start + len];
         #[parallel]
-        for k in 0..to.len() {
-            to[k] = tile[usize::from(order[k])];
+        for (to, &from) in kept[start..start + len].iter_mut().zip(&order[..len]) {
+            *to = tile[usize::from(from)];
         }
         start += len;
     }

@@ -6,8 +6,8 @@ use gpu_runtime::{Number, gpu};
 use super::sum;
 
 pub(super) const LANES: usize = 32;
-/// It is odd, so that the lanes' runs start in different banks of shared memory.
-pub(super) const RUN: usize = 15;
+/// It is odd, so that the lanes' runs start in different banks of shared memory, and a tile is loaded in one batch.
+pub(super) const RUN: usize = 7;
 pub(super) const TILE: usize = LANES * RUN;
 
 /// Totals are added in this many groups of this many, so that no part has to add all those before it.
@@ -19,17 +19,25 @@ pub(super) fn part_len(len: usize) -> usize {
     len.div_ceil(PARTS * TILE).max(1) * TILE
 }
 
+/// Leaves out a last group that is short, or the only one: no part comes after it.
 #[gpu]
 pub(super) fn add_groups<T: Number>(totals: &[T], groups: &mut [T]) {
-    #[parallel]
-    for (group, members) in groups.iter_mut().zip(totals.chunks(GROUPS)) {
-        *group = sum(members);
+    if totals.len() > GROUPS {
+        #[parallel]
+        for (group, members) in groups.iter_mut().zip(totals.chunks_exact(GROUPS)) {
+            *group = sum(members);
+        }
     }
 }
 
 #[gpu]
 pub(super) fn total_before<T: Number>(part: usize, totals: &[T], groups: &[T]) -> T {
-    sum(&groups[..part / GROUPS]) + sum(&totals[part / GROUPS * GROUPS..part])
+    let (whole_groups, mut total) = (part / GROUPS, T::ZERO);
+    #[parallel]
+    for k in 0..whole_groups + part % GROUPS {
+        total += if k < whole_groups { groups[k] } else { totals[part - 1 - (k - whole_groups)] };
+    }
+    total
 }
 
 /// Turns the total of each run into the total before it, and returns the total after the last.

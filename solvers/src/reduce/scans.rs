@@ -20,11 +20,12 @@ pub fn inclusive_scan<T: Number>(x: &[T], sums: &mut [T]) {
 /// If the lengths differ.
 #[gpu]
 pub fn exclusive_scan<T: Number>(x: &[T], sums: &mut [T]) -> T {
-    scan::<T, false>(x, sums)
+    scan::<T, false>(x, sums);
+    if x.is_empty() { T::ZERO } else { sums[x.len() - 1] + x[x.len() - 1] }
 }
 
 #[gpu]
-fn scan<T: Number, const INCLUSIVE: bool>(x: &[T], sums: &mut [T]) -> T {
+fn scan<T: Number, const INCLUSIVE: bool>(x: &[T], sums: &mut [T]) {
     assert_eq!(x.len(), sums.len(), "a scan needs equal lengths");
     let len = part_len(x.len());
     let parts = x.len().div_ceil(len);
@@ -39,7 +40,6 @@ fn scan<T: Number, const INCLUSIVE: bool>(x: &[T], sums: &mut [T]) -> T {
     for (part, (from, to)) in x.chunks(len).zip(sums.chunks_mut(len)).enumerate() {
         scan_part::<T, INCLUSIVE>(from, to, total_before(part, &totals, &groups));
     }
-    groups.iter().copied().sum()
 }
 
 #[gpu]
@@ -48,7 +48,9 @@ fn scan_part<T: Number, const INCLUSIVE: bool>(x: &[T], sums: &mut [T], mut tota
     let mut runs = [T::ZERO; LANES];
     for (from, to) in x.chunks(TILE).zip(sums.chunks_mut(TILE)) {
         tile[..from.len()].copy_from_slice(from);
-        tile[from.len()..].fill(T::ZERO);
+        if from.len() < TILE {
+            tile[from.len()..].fill(T::ZERO);
+        }
         #[parallel]
         for lane in 0..LANES {
             let mut own = T::ZERO;

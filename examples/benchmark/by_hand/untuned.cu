@@ -1,0 +1,59 @@
+// The twins of loops/untuned.rs.
+
+__global__ void mandelbrot(unsigned* steps, int n) {
+    if (X >= n || Y >= n) return;
+    float re = 3.0f * X / n - 2.0f, im = 3.0f * Y / n - 1.5f, x = 0, y = 0;
+    unsigned count = 0;
+    for (; count < 200 && x * x + y * y <= 4.0f; count++) {
+        float next = x * x - y * y + re;
+        y = 2.0f * x * y + im, x = next;
+    }
+    steps[Y * n + X] = count;
+}
+RUN run_mandelbrot(unsigned* steps, int n) { return mandelbrot<<<SQUARE(n)>>>(steps, n), finish(); }
+
+__global__ void life(const unsigned char* cells, unsigned char* next, unsigned n) {
+    if (X >= n || Y >= n) return;
+    int alive = 0;
+    for (int y = 0; y < 3; y++) {
+        for (int x = 0; x < 3; x++) alive += cells[(Y + n + y - 1) % n * n + (X + n + x - 1) % n] & 1;
+    }
+    next[Y * n + X] = alive == 3 || (alive == 4 && cells[Y * n + X] & 1);
+}
+RUN run_life(unsigned char* cells, unsigned char* next, int n) { return life<<<SQUARE(n)>>>(cells, next, n), finish(); }
+
+// A warp for each row.
+__global__ void softmax(const double* x, double* y, int n) {
+    int i = X / 32;
+    if (i >= n) return;
+    double greatest = -INFINITY, total = 0;
+    for (int j = X % 32; j < n; j += 32) greatest = fmax(greatest, x[i * n + j]);
+    for (int distance = 16; distance > 0; distance /= 2) greatest = fmax(greatest, __shfl_xor_sync(~0u, greatest, distance));
+    for (int j = X % 32; j < n; j += 32) total += y[i * n + j] = exp(x[i * n + j] - greatest);
+    total = warp_sum(total);
+    for (int j = X % 32; j < n; j += 32) y[i * n + j] /= total;
+}
+RUN run_softmax(double* x, double* y, int n) { return softmax<<<LINE(32 * n)>>>(x, y, n), finish(); }
+
+__global__ void fir(const float* taps, const float* x, float* y, int len, int n) {
+    if (X >= n) return;
+    float sum = 0;
+    for (int k = 0; k < len; k++) sum += x[X + k] * taps[k];
+    y[X] = sum;
+}
+RUN run_fir(float* taps, float* x, float* y, int n) { return fir<<<LINE(n)>>>(taps, x, y, 50, n), finish(); }
+
+__global__ void nearest(const double* centres, const double* points, unsigned* labels, int count, int n) {
+    if (X >= n) return;
+    double point[3] = {points[3 * X], points[3 * X + 1], points[3 * X + 2]}, least = INFINITY;
+    unsigned label = 0;
+    for (int k = 0; k < count; k++) {
+        double distance = 0;
+        for (int axis = 0; axis < 3; axis++) distance += (point[axis] - centres[3 * k + axis]) * (point[axis] - centres[3 * k + axis]);
+        if (distance < least) least = distance, label = k;
+    }
+    labels[X] = label;
+}
+RUN run_nearest(double* centres, double* points, unsigned* labels, int n) {
+    return nearest<<<LINE(n)>>>(centres, points, labels, 20, n), finish();
+}
