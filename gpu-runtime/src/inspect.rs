@@ -80,10 +80,16 @@ pub struct Installation {
     pub cache: Result<String, Error>,
 }
 
-/// Looks for the driver, NVRTC, a GPU and the cache of kernels.
+/// Looks for the driver, NVRTC, a GPU and the cache of kernels, and has NVRTC compile an empty program for that GPU.
+///
+/// During its first compilation in a process, NVRTC answers `SIGINT` and `SIGTERM` by ending the process. A program
+/// that handles those signals should call this first.
 pub fn installation() -> Installation {
     let suitable = |nvrtc: Nvrtc| {
-        Cuda::find().map_or(Ok(()), |cuda| nvrtc.check_architecture(cuda.architecture))?;
+        if let Ok(cuda) = Cuda::find() {
+            nvrtc.check_architecture(cuda.architecture)?;
+            nvrtc.compile("", cuda.architecture)?;
+        }
         Ok(nvrtc.version())
     };
     let described = |cache: Cache| match cache.check() {

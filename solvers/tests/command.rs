@@ -106,12 +106,18 @@ fn interrupted(folder: &Path, arguments: &str) -> Output {
     let catches_it = || {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
         let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
-        u64::from_str_radix(caught.trim(), 16).unwrap() & 2 != 0
+        // NVRTC catches SIGINT for a moment too, but together with SIGTERM.
+        let [sigint, sigterm] = [1 << 1, 1 << 14];
+        u64::from_str_radix(caught.trim(), 16).unwrap() & (sigint | sigterm) == sigint
     };
-    while !catches_it() {
-        std::thread::yield_now();
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(50));
+    loop {
+        let before = catches_it();
+        pause();
+        if before && catches_it() {
+            break;
+        }
     }
-    std::thread::sleep(std::time::Duration::from_millis(50));
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     child.wait_with_output().unwrap()
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use gpu_runtime::{Backend, current_backend, installation};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
@@ -23,6 +24,10 @@ pub struct Watch {
 impl Watch {
     /// From now on a first Ctrl-C only asks to stop. A second ends the process.
     pub fn start() -> io::Result<Watch> {
+        if current_backend() == Ok(Backend::Gpu) {
+            // NVRTC takes Ctrl-C over during its first compilation, so that must not come in the middle of the work.
+            installation();
+        }
         let interrupted = Arc::default();
         flag::register_conditional_default(SIGINT, Arc::clone(&interrupted))?;
         flag::register(SIGINT, Arc::clone(&interrupted))?;
