@@ -63,6 +63,9 @@ pub enum Piece {
     /// `place op= value`.
     Compound(Operation, Expr, Expr),
     Return(Expr),
+    /// Jumps to the next [`Piece::Label`] of this name.
+    Goto(&'static str),
+    Label(&'static str),
     Panic(usize, &'static [Expr]),
     Print(usize, &'static [Expr]),
     /// The first code if any of the facts holds, else the second.

@@ -153,8 +153,8 @@ impl<'a> Emitter<'a> {
                 let Versions { test, code: both, .. } = self.versioned(counted, |this| this.serial_for(counted));
                 code.append(test).append(both)
             }
-            StmtKind::Break(label) => code.line(self.jump(*label, true)),
-            StmtKind::Continue(label) => code.line(self.jump(*label, false)),
+            StmtKind::Break(label) => code.piece(self.jump(*label, true)),
+            StmtKind::Continue(label) => code.piece(self.jump(*label, false)),
         };
         code
     }
@@ -171,13 +171,15 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    fn jump(&mut self, label: LabelId, is_break: bool) -> String {
+    fn jump(&mut self, label: LabelId, is_break: bool) -> proc_macro2::TokenStream {
         if self.jumps.iter().rfind(|jump| jump.is_loop).is_some_and(|innermost| innermost.label == label) {
-            return if is_break { "break;" } else { "continue;" }.to_owned();
+            let statement = if is_break { "break;\n" } else { "continue;\n" };
+            return quote!(P::Text(#statement));
         }
         let jump = self.jumps.iter_mut().rfind(|jump| jump.label == label).expect("a jump is inside its target");
         let (name, wanted) = if is_break { (&mut jump.after, "done") } else { (&mut jump.next, "next") };
-        format!("goto {};", name.get_or_insert_with(|| self.names.unique(wanted)))
+        let name = name.get_or_insert_with(|| self.names.unique(wanted));
+        quote!(P::Goto(#name))
     }
 
     /// A loop with this header, or else a block. Labels come after braces, since C++ lets no jump pass a declaration.
@@ -190,12 +192,12 @@ impl<'a> Emitter<'a> {
         }
         let mut code = header.unwrap_or_else(|| Code::default().line("{").clone());
         match next {
-            Some(next) => code.line("{").append(body).line("}").line(format!("{next}:;")),
+            Some(next) => code.line("{").append(body).line("}").piece(quote!(P::Label(#next))),
             None => code.append(body),
         };
         code.line("}");
         if let Some(after) = after {
-            code.line(format!("{after}:;"));
+            code.piece(quote!(P::Label(#after)));
         }
         code
     }

@@ -42,6 +42,8 @@ pub(super) struct Function<'a> {
     pub open_arrays: Vec<OpenArray>,
     /// The variables that stand for an element.
     pub held: Vec<usize>,
+    /// The labels that have been written.
+    labels: Vec<&'static str>,
     /// Counts what has been written that may panic, or read out of bounds if it is run out of turn.
     pub risks: usize,
     /// Of the functions that it has called, as for [`Signature::size`].
@@ -71,6 +73,7 @@ impl<'a> Function<'a> {
             loops: Vec::new(),
             open_arrays: Vec::new(),
             held: Vec::new(),
+            labels: Vec::new(),
             risks: 0,
             size_of_callees: 0,
             text: String::new(),
@@ -198,6 +201,14 @@ impl<'a> Function<'a> {
         code.iter().for_each(|piece| self.piece(piece));
     }
 
+    /// A loop's body may be written once for each team that might run it, and C++ has one scope for a function's labels.
+    fn label_name(&self, label: &str) -> String {
+        match self.labels.iter().filter(|&&written| written == label).count() {
+            0 => label.to_owned(),
+            copy => format!("{label}_copy_{copy}"),
+        }
+    }
+
     fn piece(&mut self, piece: &'static Piece) {
         match piece {
             Piece::Text(text) => self.text += text,
@@ -224,6 +235,11 @@ impl<'a> Function<'a> {
             Piece::Assign(place, value) => self.assign(place, value),
             Piece::Compound(operation, place, value) => self.compound(*operation, place, value),
             Piece::Return(value) => self.give_back(value),
+            Piece::Goto(label) => self.line(format_args!("goto {};", self.label_name(label))),
+            Piece::Label(label) => {
+                self.line(format_args!("{}:;", self.label_name(label)));
+                self.labels.push(label);
+            }
             Piece::Panic(site, values) => self.message("panic", *site, values),
             Piece::Print(site, values) => {
                 self.linker.prints = true;

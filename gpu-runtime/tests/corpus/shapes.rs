@@ -191,3 +191,38 @@ fn several_teams_share_an_inner_loop_only_if_they_can() {
     assert_eq!(explain(|| ragged(&[], &mut [], 0, 0)).matches("or several").count(), 2);
     assert!(!explain(|| subtract_first(&mut [], 1)).contains("or several"));
 }
+
+#[gpu]
+fn sum_with_jumps(a: &[u32], sums: &mut [u32], columns: usize) {
+    #[parallel]
+    for i in 0..sums.len() {
+        let mut sum = 0;
+        #[parallel]
+        for j in 0..columns {
+            'outer: for p in 0..4 {
+                for q in 0..4 {
+                    match (a[i * columns + j] + p * q) % 5 {
+                        0 => break 'outer,
+                        1 => continue 'outer,
+                        _ => sum += p + q,
+                    }
+                }
+            }
+        }
+        sums[i] = sum;
+    }
+}
+
+#[test]
+fn a_body_that_is_written_for_two_teams_may_jump() {
+    for (rows, columns) in [(2, 4000), (33, 65)] {
+        let a: Vec<u32> = (0..(rows * columns) as u32).map(|k| k * 7 % 11).collect();
+        let run = || {
+            let mut sums = vec![0; rows];
+            sum_with_jumps(&a, &mut sums, columns);
+            sums
+        };
+        assert!(explain(run).contains("from a thread to a block"), "{}", explain(run));
+        assert!(matches_serial(run).iter().all(|&sum| sum > 0));
+    }
+}
