@@ -7,11 +7,11 @@ use gpu_runtime::{Array, gpu};
 
 use crate::{Operator, Scalar};
 
-const LONGEST_SHORT_ROW: usize = 96;
+const LONGEST_SHORT_ROW: usize = 32;
 
 /// A warp's share is 1 / this of the entries, or [`SHORTEST_SHARE`].
-const SHARES: usize = 2048;
-const SHORTEST_SHARE: usize = 2048;
+const SHARES: usize = 8192;
+const SHORTEST_SHARE: usize = 512;
 
 #[gpu]
 #[derive(Clone, Debug)]
@@ -126,6 +126,8 @@ impl<T: Scalar> Rows<'_, T> {
     #[inline(never)]
     fn apply_long_rows(self, x: &[T], y: &mut [T]) {
         let ShortRows { row_starts, columns, values } = self.short;
+        // A row's last piece may be short, but its others are whole shares.
+        let mut sums = [T::ZERO; 2 * SHARES];
         // No row is listed twice.
         #[parallel(unsafe(independent))]
         for k in 0..self.long_rows.len() {
@@ -133,8 +135,6 @@ impl<T: Scalar> Rows<'_, T> {
             y[row] = shared_sum(columns, values, x, row_starts[row], row_starts[row + 1]);
         }
         if !self.cut_rows.is_empty() {
-            // A row's last piece may be short, but its others are whole shares.
-            let mut sums = [T::ZERO; 2 * SHARES];
             #[parallel]
             for piece in 0..self.pieces.len() {
                 let [start, end] = self.pieces[piece];

@@ -23,7 +23,7 @@ fn assert_acts_as(a: &impl Operator, entries: &Csr) {
 
 #[test]
 fn rows_of_every_length() {
-    let lengths = (0..20).chain([95, 96, 97, 500, 2047, 2048, 2049, 4096, 5000, 0]);
+    let lengths = (0..20).chain([31, 32, 33, 97, 511, 512, 513, 4096, 5000, 0]);
     let positions = (0..).zip(lengths).flat_map(|(row, len)| (0..len).map(move |k| (170 * row, (7 * k + row) % 5000)));
     let entries: Vec<_> =
         positions.zip(whole_numbers(20_000)).map(|((row, column), value)| (row, column, value)).collect();
