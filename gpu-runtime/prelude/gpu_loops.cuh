@@ -8,3 +8,8 @@
 #include "reductions.cuh"
 #include "slices.cuh"
 #include "widths.cuh"
+
+// The most slices that one step of a streamed call uses. A kernel that is only timed has it too.
+#ifdef GPU_LOOPS_WINDOWS
+#include "orders.cuh"
+#endif

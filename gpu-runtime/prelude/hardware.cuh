@@ -44,6 +44,12 @@ __forceinline__ u32 load_acquire(u32* counter) {
     return value;
 }
 
+__forceinline__ u64 nanoseconds() {
+    u64 time;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time)::"memory");
+    return time;
+}
+
 // Atomics that send nothing back. The assembler picks these by itself only in a kernel that has no fence.
 #define GPU_LOOPS_SEND(name, T, operation, constraint)                                                                    \
     __forceinline__ void name(T* place, T value) {                                                                        \

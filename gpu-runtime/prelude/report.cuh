@@ -19,7 +19,7 @@ struct alignas(64) Report {
     Message fault;
 };
 
-constexpr u32 RETURNED = 1, FAULTED = 2;
+constexpr u32 RETURNED = 1, FAULTED = 2, PAUSED = 3;
 
 // In `State::arrivals`. A fault sets the first, which releases whoever waits.
 constexpr u32 ABANDONED = 1, ARRIVAL = 2;
@@ -78,11 +78,15 @@ template <class... Values> __noinline__ void print(Site site, Values... values) 
 }
 #endif
 
+__forceinline__ void report_status(Report* report, u32 status) {
+    __threadfence_system();
+    report->status = status;
+}
+
 template <class T> __forceinline__ void report_result(const T& result) {
     Report* report = gpu_loops_state.report;
     *reinterpret_cast<T*>(report + 1) = result;
-    __threadfence_system();
-    report->status = RETURNED;
+    report_status(report, RETURNED);
 }
 
 }  // namespace rs

@@ -131,6 +131,13 @@ struct Grid : Team<Grid> {
     bool has_shrunk = false;
     bool has_drawn = false;  // tickets, since the last barrier
 
+#ifdef GPU_LOOPS_WINDOWS
+    const struct Orders* orders;
+    usize steps = 0;   // that a streamed call has passed
+    usize logged = 0;  // bytes of their totals
+    u32 reaches = 0;   // that it has described
+#endif
+
     __forceinline__ u32 block() const { return has_shrunk ? 0 : blockIdx.x; }
     __forceinline__ u32 blocks() const { return has_shrunk ? 1 : gridDim.x; }
 

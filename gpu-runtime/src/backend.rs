@@ -5,11 +5,13 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use crate::device::cuda::Cuda;
-use crate::device::{Device, Error};
+use crate::device::Device;
+use crate::device::cuda::{Cuda, PREFERRED};
+use crate::error::{Error, notify};
+use crate::settings::{parsed, settings};
 
 /// Where `#[gpu]` functions run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Backend {
     /// As one kernel. If the GPU cannot be used, a call panics with the reason.
     Gpu,
@@ -19,7 +21,7 @@ pub enum Backend {
     Serial,
 }
 
-const VARIABLE: &str = "GPU_LOOPS_BACKEND";
+const NAMES: &str = "`gpu`, `cpu` or `serial`";
 
 impl FromStr for Backend {
     type Err = String;
@@ -28,7 +30,7 @@ impl FromStr for Backend {
         let named = [Backend::Gpu, Backend::Cpu, Backend::Serial]
             .into_iter()
             .find(|backend| name.eq_ignore_ascii_case(&backend.to_string()));
-        named.ok_or_else(|| "`gpu`, `cpu` or `serial`".to_owned())
+        named.ok_or_else(|| NAMES.to_owned())
     }
 }
 
@@ -46,6 +48,8 @@ impl fmt::Display for Backend {
 #[derive(Clone, Copy)]
 pub(crate) enum Target {
     Backend(Backend),
+    /// The same, but each call looks at the settings first. The calls that it makes in turn do not.
+    Watched(Backend),
     /// Stands in for the GPU.
     #[cfg_attr(not(feature = "testing"), expect(dead_code))]
     Device(&'static dyn Device),
@@ -54,12 +58,27 @@ pub(crate) enum Target {
 }
 
 impl Target {
+    pub fn of(backend: Backend) -> Target {
+        match settings() {
+            Ok(settings) if !settings.profiles && !settings.checks => Target::Backend(backend),
+            _ => Target::Watched(backend),
+        }
+    }
+
+    pub fn backend(self) -> Backend {
+        match self {
+            Target::Backend(backend) | Target::Watched(backend) => backend,
+            Target::Device(_) => Backend::Gpu,
+            Target::Record => Backend::Cpu,
+        }
+    }
+
     /// None if calls run on the host.
     pub fn device(self) -> Result<Option<&'static dyn Device>, Error> {
         Ok(match self {
-            Target::Backend(Backend::Gpu) => Some(Cuda::usable()?),
             Target::Device(device) => Some(device),
-            Target::Backend(_) | Target::Record => None,
+            _ if self.backend() == Backend::Gpu => Some(Cuda::usable()?),
+            _ => None,
         })
     }
 }
@@ -87,7 +106,7 @@ impl Drop for Choice {
 
 /// Runs `work` with the calls that it makes on this thread sent to `backend`.
 pub fn with_backend<R>(backend: Backend, work: impl FnOnce() -> R) -> R {
-    let _choice = Choice::new(Target::Backend(backend));
+    let _choice = Choice::new(Target::of(backend));
     work()
 }
 
@@ -96,12 +115,16 @@ pub fn with_backend<R>(backend: Backend, work: impl FnOnce() -> R) -> R {
 /// # Errors
 /// If the GPU was asked for and cannot be used, or a `GPU_LOOPS_` variable has a bad value. A call would panic.
 pub fn current_backend() -> Result<Backend, Error> {
-    match target()? {
-        Target::Backend(Backend::Gpu) => Cuda::usable().map(|_| Backend::Gpu),
-        Target::Backend(backend) => Ok(backend),
-        Target::Device(_) => Ok(Backend::Gpu),
-        Target::Record => Ok(Backend::Cpu),
-    }
+    settings()?;
+    let target = target()?;
+    target.device().map(|_| target.backend())
+}
+
+/// Chooses the GPU by its number, counting round from 0 if there are fewer. That suits an MPI rank's number on its machine.
+///
+/// It has no effect once the GPU has been used, or if `GPU_LOOPS_DEVICE` is set.
+pub fn prefer_device(number: usize) {
+    PREFERRED.store(number, std::sync::atomic::Ordering::Relaxed);
 }
 
 /// The most bytes that the local arrays of a block can take in shared memory, where a call on this thread would run now.
@@ -110,27 +133,24 @@ pub fn shared_memory_bytes() -> Option<usize> {
     Some(crate::link::room_for_arrays(target().ok()?.device().ok()??.limits()))
 }
 
-static DEFAULT: LazyLock<Result<Backend, Error>> = LazyLock::new(default_backend);
+static DEFAULT: LazyLock<Result<Target, Error>> = LazyLock::new(|| default_backend().map(Target::of));
 
-/// The target, if it is a back end. A short loop on the host has no time for more.
+/// The target, if it is only a back end. A short loop on the host has no time for more.
 #[inline]
 pub(crate) fn settled() -> Option<Backend> {
-    match CHOSEN.get() {
+    match CHOSEN.get().or_else(|| DEFAULT.as_ref().ok().copied()) {
         Some(Target::Backend(backend)) => Some(backend),
-        Some(_) => None,
-        None => DEFAULT.as_ref().ok().copied(),
+        _ => None,
     }
 }
 
 pub(crate) fn target() -> Result<Target, Error> {
-    CHOSEN.get().map_or_else(|| DEFAULT.clone().map(Target::Backend), Ok)
+    CHOSEN.get().map_or_else(|| DEFAULT.clone(), Ok)
 }
 
 /// The back end that `GPU_LOOPS_BACKEND` names, if any.
 pub(crate) fn demanded() -> Result<Option<Backend>, Error> {
-    let parse =
-        |value: String| value.parse().map_err(|expected| Error::Setting { variable: VARIABLE, value, expected });
-    setting(VARIABLE).map(parse).transpose()
+    parsed("GPU_LOOPS_BACKEND", NAMES, |name| name.parse().ok())
 }
 
 fn default_backend() -> Result<Backend, Error> {
@@ -142,14 +162,8 @@ fn default_backend() -> Result<Backend, Error> {
         Err(Error::NoDriver | Error::NoDevice) => Ok(Backend::Cpu),
         Err(error @ Error::Setting { .. }) => Err(error),
         Err(error) => {
-            eprintln!("gpu-loops: running on the CPU, because {error}");
+            notify(format_args!("running on the CPU, because {error}"));
             Ok(Backend::Cpu)
         }
     }
-}
-
-/// An environment variable. An empty one counts as unset.
-pub(crate) fn setting(variable: &str) -> Option<String> {
-    let value = std::env::var_os(variable)?.to_string_lossy().trim().to_owned();
-    (!value.is_empty()).then_some(value)
 }

@@ -87,6 +87,11 @@ impl Printable {
         if self.ty.kind == Kind::Signed { self.signed().into() } else { self.bits.into() }
     }
 
+    /// The value of a float.
+    pub(crate) fn float(self) -> f64 {
+        if self.ty.size == 4 { f32::from_bits(self.bits as u32).into() } else { f64::from_bits(self.bits) }
+    }
+
     pub(crate) fn signed(self) -> i64 {
         let unused = 64 - 8 * self.ty.size;
         ((self.bits << unused) as i64) >> unused

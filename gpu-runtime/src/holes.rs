@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 use crate::marshal::Writer;
 use crate::operator::Operator;
 use crate::template::Template;
-use crate::types::Type;
+use crate::types::{Field, Type};
 use crate::value::Gpu;
 
 /// Stands for the type `T`, which inference supplies.
@@ -54,6 +54,28 @@ pub enum Filling {
 pub enum Description {
     User(&'static Template, Vec<Filling>),
     Builtin(Builtin),
+}
+
+impl Description {
+    /// Of a function that is the user's.
+    pub(crate) fn parts(&self) -> (&'static Template, &[Filling]) {
+        let Description::User(template, fillings) = self else { unreachable!("builtins are in the prelude") };
+        (template, fillings)
+    }
+
+    /// The name and type of each parameter of a function that is the user's.
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = (&'static str, &Type)> {
+        let (template, fillings) = self.parts();
+        template.variables[..template.parameters].iter().map(|variable| match variable.ty.map(|hole| &fillings[hole]) {
+            Some(Filling::Type(ty)) => (variable.name, ty),
+            _ => unreachable!("a parameter has a type"),
+        })
+    }
+
+    /// How its arguments are laid out for a kernel.
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = Field> {
+        self.parameters().map(|(name, ty)| Field { name, ty: ty.as_argument().clone(), offset: 0 })
+    }
 }
 
 /// A method of the standard library that the prelude implements.
@@ -112,6 +134,14 @@ fn conjure<D: Describe>() -> D {
     unsafe { std::mem::zeroed() }
 }
 
+/// Something that a [`Template`] may have.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Feature {
+    Loops,
+    Prints,
+    Vouches,
+}
+
 /// A [`Describe`] with its type erased. Its address identifies an instantiation.
 #[derive(Clone, Copy)]
 pub struct Callee(fn(Option<&mut Option<Description>>) -> bool);
@@ -132,6 +162,26 @@ impl Callee {
 
     pub(crate) fn is_parallel(self) -> bool {
         self.0(None)
+    }
+
+    /// Whether it, or anything that it calls, has `feature`.
+    pub(crate) fn reaches(self, feature: Feature) -> bool {
+        let (mut pending, mut seen) = (vec![self], std::collections::HashSet::new());
+        while let Some(function) = pending.pop() {
+            let Description::User(template, fillings) = function.describe() else { continue };
+            if match feature {
+                Feature::Loops => template.has_loops,
+                Feature::Prints => template.prints,
+                Feature::Vouches => template.vouches,
+            } {
+                return true;
+            }
+            let callees = fillings
+                .iter()
+                .filter_map(|filling| if let Filling::Call(callee, _) = filling { Some(*callee) } else { None });
+            pending.extend(callees.filter(|callee| seen.insert(callee.key())));
+        }
+        false
     }
 
     pub(crate) fn describe(self) -> Description {
@@ -161,14 +211,18 @@ pub fn answer(wanted: Option<&mut Option<Description>>, describe: impl FnOnce() 
 }
 
 impl Filling {
+    pub(crate) fn callee(&self) -> Callee {
+        let Filling::Call(callee, _) = self else { unreachable!("the hole of a call") };
+        *callee
+    }
+
     pub fn of_type<T: Gpu + ?Sized>(_: Hole<T>) -> Filling {
         Filling::Type(T::describe())
     }
 
     pub fn of_constant<T: Gpu>(_: Hole<T>, value: T) -> Filling {
-        let mut writer = Writer::new(None);
-        value.send(&mut writer);
-        Filling::Constant { ty: T::describe(), bytes: writer.bytes, targets: writer.targets }
+        let (bytes, targets) = Writer::constant(&value);
+        Filling::Constant { ty: T::describe(), bytes, targets }
     }
 
     pub fn of_call<R: Gpu, D: Describe, M>(_: Hole<Called<R, D, M>>) -> Filling {

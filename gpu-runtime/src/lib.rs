@@ -42,19 +42,21 @@ mod complex;
 #[doc(hidden)]
 mod cpu;
 mod device;
+mod error;
 #[doc(hidden)]
 mod fault;
 #[doc(hidden)]
 mod holes;
-mod inspect;
 #[doc(hidden)]
 mod launch;
 mod link;
 #[doc(hidden)]
 mod marshal;
+mod memory;
 mod number;
 #[doc(hidden)]
 mod operator;
+mod settings;
 mod slices;
 #[doc(hidden)]
 mod taps;
@@ -62,25 +64,30 @@ mod taps;
 mod template;
 #[cfg(feature = "testing")]
 pub mod testing;
+mod tools;
 #[doc(hidden)]
 mod types;
 mod value;
 
+/// The version of cudarc whose `CudaSlice`s calls take, and whose libraries take a [`Loan`].
+pub use cudarc;
 pub use gpu_macros::gpu;
 
-pub use crate::array::{Array, Loan, View, ViewMut};
-pub use crate::backend::{Backend, current_backend, shared_memory_bytes, with_backend};
-pub use crate::device::Error;
-pub use crate::inspect::{Installation, cuda_source, explain, installation};
+pub use crate::array::{Array, Loan, View, ViewMut, cuda_context};
+pub use crate::backend::{Backend, current_backend, prefer_device, shared_memory_bytes, with_backend};
+pub use crate::error::Error;
 pub use crate::launch::time_compiling;
 pub use crate::number::{Number, Real, RealOrComplex};
 pub use crate::slices::{Input, Output};
+pub use crate::tools::inspect::{cuda_source, explain};
+pub use crate::tools::installation::{Installation, installation};
 pub use crate::value::{Element, Gpu, Zeroable};
 
 /// What the macro's output uses. It changes with every release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::collision::collision;
+    pub use crate::cpu::audit::Audit;
     pub use crate::cpu::exact::{exact, wide};
     pub use crate::cpu::gathering::Gathering;
     pub use crate::cpu::shared::{Shared, atomically, store};

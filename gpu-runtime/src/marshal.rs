@@ -1,16 +1,14 @@
-//! Turns arguments into the bytes that a kernel reads, and its results back into values.
+//! Turns arguments into the bytes that a kernel reads, and its results back into values. Nothing here moves any data.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::ptr;
+use std::sync::Arc;
 
-use crate::device::{Buffer, Device, Error};
+use crate::memory::Storage;
+use crate::slices::{Input, Output};
+use crate::types::{Bytes, LARGEST_INLINE};
 use crate::value::Gpu;
-
-/// Bytes that may include padding, which Rust leaves uninitialised.
-pub type Bytes = [MaybeUninit<u8>];
-
-/// The most bytes that a `&T` parameter is passed by value with.
-pub(crate) const LARGEST_INLINE: usize = 256;
 
 /// The bytes of plain values.
 pub(crate) fn bytes_of<T: ?Sized>(value: &T) -> &Bytes {
@@ -18,44 +16,125 @@ pub(crate) fn bytes_of<T: ?Sized>(value: &T) -> &Bytes {
     unsafe { std::slice::from_raw_parts(ptr::from_ref(value).cast(), size_of_val(value)) }
 }
 
-/// Collects the arguments of one launch. The borrows that it is given must outlive it.
+/// Values in the device's layout. In place of each address is the number of a [`Region`].
+#[derive(Clone, Default)]
+pub(crate) struct Block {
+    pub bytes: Vec<MaybeUninit<u8>>,
+    /// The offset of each of those.
+    links: Vec<usize>,
+}
+
+impl Block {
+    pub fn plain(bytes: &Bytes) -> Block {
+        Block { bytes: bytes.to_vec(), links: Vec::new() }
+    }
+
+    /// # Safety
+    /// An integer or an address of this type must be there.
+    pub unsafe fn word(&self, offset: usize) -> usize {
+        // SAFETY: as the caller promises.
+        unsafe { Reader::new(&self.bytes[offset..]) }.plain()
+    }
+
+    /// Puts in each region's address.
+    pub fn link(&mut self, address: impl Fn(usize) -> u64) {
+        for offset in std::mem::take(&mut self.links) {
+            // SAFETY: the writer put a region's number there.
+            let address = address(unsafe { self.word(offset) });
+            self.bytes[offset..offset + 8].copy_from_slice(bytes_of(&address));
+        }
+    }
+}
+
+/// What a reference among the arguments refers to.
+pub(crate) struct Region {
+    pub memory: Memory,
+    /// In bytes.
+    pub len: usize,
+    pub is_mutable: bool,
+    /// The position of the argument that leads to it.
+    pub argument: usize,
+}
+
+pub(crate) enum Memory {
+    Host(*mut u8),
+    /// From this offset on.
+    Array(Arc<Storage>, usize),
+    Device(u64),
+    /// A copy of a value that is no slice, and the way to change the original if it is mutable.
+    Value(Block, Option<Original>),
+}
+
+pub(crate) struct Original {
+    /// A `*mut T`, for the `T` of `update`.
+    value: *mut u8,
+    update: unsafe fn(*mut u8, &mut Reader),
+}
+
+impl Original {
+    /// # Safety
+    /// It must still be borrowed, and `bytes` must hold a value of its type.
+    pub unsafe fn update(&self, bytes: &Bytes) {
+        // SAFETY: as the caller promises.
+        unsafe { (self.update)(self.value, &mut Reader::new(bytes)) }
+    }
+}
+
+impl Region {
+    /// The start of a slice that can be on the host, once it is there.
+    pub fn on_host(&self) -> Option<*mut u8> {
+        match &self.memory {
+            Memory::Host(start) => Some(*start),
+            Memory::Array(array, start) if self.is_mutable => Some(array.write(*start..start + self.len)),
+            Memory::Array(array, start) => Some(array.read(*start..start + self.len)),
+            Memory::Device(_) | Memory::Value(..) => None,
+        }
+    }
+}
+
+/// Collects the arguments of one call. The borrows that it is given must outlive it.
+#[derive(Default)]
 pub struct Writer {
-    /// None while a constant is written.
-    device: Option<&'static dyn Device>,
-    pub(crate) bytes: Vec<MaybeUninit<u8>>,
-    copies: Vec<DeviceCopy>,
-    /// What a constant's references refer to. The address of each is its position here.
-    pub(crate) targets: Vec<Vec<MaybeUninit<u8>>>,
-}
-
-/// Host data that is on the device for one launch.
-struct DeviceCopy {
-    buffer: Buffer,
-    copy_back: Option<CopyBack>,
-}
-
-enum CopyBack {
-    Slice(*mut u8),
-    /// A `*mut T`, and the function that updates a `T`.
-    Value(*mut u8, unsafe fn(*mut u8, &mut Reader)),
+    pub(crate) block: Block,
+    /// Each comes after those that it refers to.
+    pub(crate) regions: Vec<Region>,
+    /// Of the slice parameters, in elements.
+    pub(crate) longest_slice: usize,
+    arguments: usize,
 }
 
 impl Writer {
-    pub(crate) fn new(device: Option<&'static dyn Device>) -> Writer {
-        Writer { device, bytes: Vec::with_capacity(256), copies: Vec::new(), targets: Vec::new() }
+    pub(crate) fn of(write: impl FnOnce(&mut Writer)) -> Writer {
+        let mut writer = Writer::default();
+        writer.block.bytes.reserve(256);
+        write(&mut writer);
+        writer
     }
 
-    pub(crate) fn device(&self) -> &'static dyn Device {
-        self.device.expect("an `Array` in a `static` cannot be used on the GPU: pass it as a parameter")
+    pub fn input<T>(&mut self, slice: &(impl Input<T> + ?Sized)) {
+        self.longest_slice = self.longest_slice.max(slice.element_count());
+        slice.send_input(self);
+        self.arguments += 1;
+    }
+
+    pub fn output<T>(&mut self, slice: &mut (impl Output<T> + ?Sized)) {
+        self.longest_slice = self.longest_slice.max(slice.element_count());
+        slice.send_output(self);
+        self.arguments += 1;
+    }
+
+    pub fn value<T: Gpu>(&mut self, value: &mut T) {
+        value.send_argument(self);
+        self.arguments += 1;
     }
 
     pub(crate) fn pad_to(&mut self, align: usize) {
-        self.bytes.resize(self.bytes.len().next_multiple_of(align), MaybeUninit::new(0));
+        self.block.bytes.resize(self.block.bytes.len().next_multiple_of(align), MaybeUninit::new(0));
     }
 
     pub fn plain<T>(&mut self, value: &T) {
         self.pad_to(align_of::<T>());
-        self.bytes.extend_from_slice(bytes_of(value));
+        self.block.bytes.extend_from_slice(bytes_of(value));
     }
 
     pub fn aligned<T: Gpu>(&mut self, fields: impl FnOnce(&mut Writer)) {
@@ -66,30 +145,43 @@ impl Writer {
 
     pub(crate) fn option<T: Gpu>(&mut self, value: Option<impl FnOnce(&mut Writer)>) {
         self.aligned::<T>(|writer| {
-            let end = writer.bytes.len() + T::SIZE.max(1);
+            let end = writer.block.bytes.len() + T::SIZE.max(1);
             let is_some = value.map(|send| send(writer)).is_some();
-            writer.bytes.resize(end, MaybeUninit::new(0));
+            writer.block.bytes.resize(end, MaybeUninit::new(0));
             writer.plain(&is_some);
         });
     }
 
-    /// Writes a slice that is on the device already.
-    pub(crate) fn resident(&mut self, address: u64, len: usize) {
-        self.plain(&[address, len as u64]);
+    fn refer(&mut self, memory: Memory, len: usize, is_mutable: bool) {
+        self.plain(&self.regions.len());
+        self.block.links.push(self.block.bytes.len() - 8);
+        self.regions.push(Region { memory, len, is_mutable, argument: self.arguments });
     }
 
     pub(crate) fn slice<T>(&mut self, slice: &[T]) {
-        let address = self.upload(bytes_of(slice));
-        self.resident(address, slice.len());
+        self.refer(Memory::Host(slice.as_ptr().cast_mut().cast()), size_of_val(slice), false);
+        self.plain(&slice.len());
     }
 
     pub(crate) fn slice_mut<T>(&mut self, slice: &mut [T]) {
-        self.slice(slice);
-        self.copy_last_back(CopyBack::Slice(slice.as_mut_ptr().cast()));
+        let (count, len) = (slice.len(), size_of_val(slice));
+        self.refer(Memory::Host(slice.as_mut_ptr().cast()), len, true);
+        self.plain(&count);
+    }
+
+    pub(crate) fn array(&mut self, array: &Arc<Storage>, bytes: Range<usize>, count: usize, is_mutable: bool) {
+        self.refer(Memory::Array(Arc::clone(array), bytes.start), bytes.len(), is_mutable);
+        self.plain(&count);
+    }
+
+    pub(crate) fn device_slice<T>(&mut self, address: u64, count: usize, is_mutable: bool) {
+        self.refer(Memory::Device(address), count * size_of::<T>(), is_mutable);
+        self.plain(&count);
     }
 
     pub(crate) fn pointer<T: Gpu + ?Sized>(&mut self, value: &T) {
-        self.indirect(|writer| value.send(writer));
+        let block = self.apart(|writer| value.send(writer));
+        self.refer_to_value(block, None);
     }
 
     /// Writes the target of a `&T` parameter among the arguments themselves, which saves a transfer.
@@ -105,55 +197,33 @@ impl Writer {
             // SAFETY: the pointers have the same size, and the caller vouches for the target.
             unsafe { (*std::mem::transmute_copy::<*mut u8, *mut T>(&value)).update(reader) }
         }
-        self.indirect(|writer| value.send_mut(writer));
-        self.copy_last_back(CopyBack::Value(ptr::from_mut(value).cast(), update::<T>));
+        let value = ptr::from_mut(value);
+        // SAFETY: it was just made from a reference.
+        let block = self.apart(|writer| unsafe { &mut *value }.send_mut(writer));
+        self.refer_to_value(block, Some(Original { value: value.cast(), update: update::<T> }));
     }
 
-    fn indirect(&mut self, send: impl FnOnce(&mut Writer)) {
-        let outer = std::mem::take(&mut self.bytes);
+    fn apart(&mut self, send: impl FnOnce(&mut Writer)) -> Block {
+        let outer = std::mem::take(&mut self.block);
         send(self);
-        let target = std::mem::replace(&mut self.bytes, outer);
-        let address = self.upload(&target);
-        self.plain(&address);
+        std::mem::replace(&mut self.block, outer)
     }
 
-    fn upload(&mut self, bytes: &Bytes) -> u64 {
-        if self.device.is_none() {
-            self.targets.push(bytes.to_vec());
-            return self.targets.len() as u64 - 1;
-        }
-        let buffer = Buffer::from_bytes(self.device(), bytes).unwrap_or_else(|error| panic!("{error}"));
-        let address = buffer.address();
-        self.copies.push(DeviceCopy { buffer, copy_back: None });
-        address
+    fn refer_to_value(&mut self, block: Block, original: Option<Original>) {
+        let (len, is_mutable) = (block.bytes.len(), original.is_some());
+        self.refer(Memory::Value(block, original), len, is_mutable);
     }
 
-    fn copy_last_back(&mut self, target: CopyBack) {
-        self.copies.last_mut().expect("it was just uploaded").copy_back = Some(target);
-    }
-
-    /// Copies back what the kernel could change.
-    ///
-    /// # Safety
-    ///
-    /// The mutable borrows that were sent must still be live, and unused since.
-    pub(crate) unsafe fn copy_back(self) -> Result<(), Error> {
-        for DeviceCopy { buffer, copy_back } in self.copies {
-            match copy_back {
-                None => {}
-                // SAFETY: the slice is as long as its copy, and the kernel stored only valid elements.
-                Some(CopyBack::Slice(host)) => unsafe { buffer.download(0..buffer.len(), host)? },
-                Some(CopyBack::Value(host, update)) => {
-                    let mut bytes = vec![MaybeUninit::uninit(); buffer.len()];
-                    // SAFETY: `bytes` has room for the copy, which was written from the value that `update` is for.
-                    unsafe {
-                        buffer.download(0..buffer.len(), bytes.as_mut_ptr().cast())?;
-                        update(host, &mut Reader::new(&bytes));
-                    }
-                }
-            }
-        }
-        Ok(())
+    /// The bytes of a constant, and those of each region that it refers to.
+    pub(crate) fn constant(value: &impl Gpu) -> (Vec<MaybeUninit<u8>>, Vec<Vec<MaybeUninit<u8>>>) {
+        let writer = Writer::of(|writer| value.send(writer));
+        let targets = writer.regions.into_iter().map(|region| match region.memory {
+            // SAFETY: `value` borrows the slice.
+            Memory::Host(start) => unsafe { std::slice::from_raw_parts(start.cast(), region.len) }.to_vec(),
+            Memory::Value(block, _) => block.bytes,
+            _ => panic!("an `Array` in a `static` cannot be used on the GPU: pass it as a parameter"),
+        });
+        (writer.block.bytes, targets.collect())
     }
 }
 

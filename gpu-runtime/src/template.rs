@@ -26,6 +26,9 @@ pub struct Template {
     pub has_loops: bool,
     /// Whether it has a `println!` of its own.
     pub prints: bool,
+    /// Whether one of its own loops is `unsafe(independent)`.
+    pub vouches: bool,
+    pub transfers: &'static [Transfer],
     /// The body as one thread runs it.
     pub alone: Code,
     /// The body as a team runs it.
@@ -40,6 +43,47 @@ pub struct Variable {
     pub is_mutable: bool,
 }
 
+/// How little of a parameter that is a reference has to move, if it turns out to be a slice.
+pub struct Transfer {
+    pub parameter: usize,
+    pub paging: Paging,
+    pub overwrite: Option<Overwrite>,
+}
+
+/// Whether a slice can go through the device in [`Window`]s.
+pub enum Paging {
+    /// The hole of each call that it is passed to, and its position there.
+    IfPagedBy(&'static [(usize, usize)]),
+    /// This line may reach any of it.
+    WholeAt(u32),
+}
+
+/// The elements that are stored to before any is read, unless the call panics.
+pub enum Overwrite {
+    Range(Amount, Amount),
+    /// Those that the callee in this hole overwrites of its parameter at this position, given these arguments.
+    ByCall(usize, usize, &'static [Option<Amount>]),
+}
+
+/// A `usize` that follows from the arguments.
+pub enum Amount {
+    Number(usize),
+    /// Its hole.
+    Constant(usize),
+    /// Its value, or the length of a slice.
+    Parameter(usize),
+    Binary(&'static str, &'static Amount, &'static Amount),
+}
+
+/// The part of a paged slice that some iterations of a loop use.
+pub struct Window {
+    pub variable: usize,
+    pub is_stored: bool,
+    pub is_overwritten: bool,
+    /// For each group of accesses, the last arguments of the prelude's `describe`.
+    pub reaches: &'static [Code],
+}
+
 /// A place in the Rust source that can panic.
 pub struct Site {
     pub line: u32,
@@ -50,6 +94,8 @@ pub struct Site {
 
 pub enum Piece {
     Text(&'static str),
+    /// What follows comes from this line of the Rust source.
+    Line(u32),
     Expr(Expr),
     /// Evaluates an expression for its effects or its panics.
     Discard(Expr),
@@ -130,6 +176,8 @@ pub enum Expr {
     Count(u64),
     /// C text: a member's position in a [`Dealing`], or the name of a reduction's operator.
     Verbatim(&'static str),
+    /// Such a position in the outermost loop of a nest. If that is streamed, it counts from the start of the chunk.
+    InChunk(&'static str),
     /// The second, which is evaluated only if the first is not zero.
     ZeroUnless(&'static Expr, &'static Expr),
     /// The number that the prelude reports a fault at this site by.
@@ -226,6 +274,8 @@ pub struct Serial {
     pub calls: &'static [usize],
     /// It is one call, and nothing else.
     pub is_call: bool,
+    /// It has a loop or a call.
+    pub is_long: bool,
     pub alone: Code,
     pub together: Code,
 }
@@ -246,7 +296,7 @@ pub enum Own {
 }
 
 pub struct Loop {
-    /// For `explain`.
+    /// For `explain`, a fact on each line.
     pub summary: &'static str,
     pub line: u32,
     /// Who should own an iteration, if any fact of `nested` holds. Otherwise a thread does.
@@ -260,7 +310,13 @@ pub struct Loop {
     pub is_ordered_if: &'static [Fact],
     /// The trip count of each of the loops that are dealt out as one, from the one that a member steps along.
     pub counts: &'static [Expr],
-    /// The first and the last of those each give some access a unit stride.
+    /// Which of those is the outermost in the source, and the first value of its counter.
+    pub outermost: usize,
+    pub start: Expr,
+    pub windows: &'static [Window],
+    /// If its iterations have loops of their own, how many they are at most.
+    pub long_iterations: Option<usize>,
+    /// The first and the last of its loops each give some access a unit stride.
     pub is_crossed: bool,
     /// Its body has no loop whose length varies.
     pub is_short: bool,

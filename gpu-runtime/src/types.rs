@@ -1,6 +1,13 @@
 //! Rust types as the device sees them.
 
+use std::mem::MaybeUninit;
 use std::sync::Arc;
+
+/// Bytes that may include padding, which Rust leaves uninitialised.
+pub type Bytes = [MaybeUninit<u8>];
+
+/// The most bytes that a `&T` parameter is passed by value with.
+pub(crate) const LARGEST_INLINE: usize = 256;
 
 /// A type, with its layout on the device.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -80,6 +87,24 @@ impl Type {
             align = align.max(field.ty.align());
         }
         Type::Record(Arc::new(Record { name, fields, size: end.next_multiple_of(align), align }))
+    }
+
+    /// What a kernel is given for a parameter of this type.
+    pub fn as_argument(&self) -> &Type {
+        match self {
+            Type::Ref { to, mutable: false } if !to.is_slice() && to.size() <= LARGEST_INLINE => to,
+            _ => self,
+        }
+    }
+
+    /// The fields of a record.
+    pub fn fields(&self) -> &[Field] {
+        if let Type::Record(record) = self { &record.fields } else { &[] }
+    }
+
+    /// The elements of the slice that it refers to.
+    pub fn slice_element(&self) -> Option<&Type> {
+        if let Type::Slice(element) = self.target()? { Some(element) } else { None }
     }
 
     pub fn reference(self, mutable: bool) -> Type {

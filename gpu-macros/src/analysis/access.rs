@@ -95,7 +95,7 @@ impl<'a> Access<'a> {
 }
 
 /// The elements that some ranges, and then perhaps an index, select.
-fn selected(chain: &[&Expr], forms: &mut Forms) -> Option<Polynomial> {
+pub(super) fn selected(chain: &[&Expr], forms: &mut Forms) -> Option<Polynomial> {
     let (last, ranges) = chain.split_last()?;
     let start = |range: &Expr, forms: &mut Forms| match range.kind {
         Kind::Range { start: true, .. } => forms.short(&range.operands[1]),
@@ -103,7 +103,7 @@ fn selected(chain: &[&Expr], forms: &mut Forms) -> Option<Polynomial> {
     };
     let offset = ranges.iter().try_fold(Polynomial::default(), |offset, range| Some(offset + start(range, forms)?))?;
     let within = match last.kind {
-        Kind::Index(_) => forms.of(&last.operands[1])?,
+        Kind::Index(_) | Kind::Element => forms.of(&last.operands[1])?,
         Kind::Range { end: true, .. } => {
             let (least, end) = (start(last, forms)?, last.operands.last()?);
             let end = forms.short(end).or_else(|| forms.upper_limit(end))?;
@@ -115,7 +115,7 @@ fn selected(chain: &[&Expr], forms: &mut Forms) -> Option<Polynomial> {
 }
 
 /// A place's projections, from its variable outwards.
-fn projections(place: &Expr) -> Vec<&Expr> {
+pub(super) fn projections(place: &Expr) -> Vec<&Expr> {
     let mut parts: Vec<_> =
         std::iter::successors(Some(place), |part| part.operands.first().filter(|_| part.is_projection())).collect();
     parts.pop();

@@ -176,7 +176,7 @@ impl<'a> Finder<'a> {
         }
         self.barriers.extend(stores);
         self.barriers.extend(statement.blocks().into_iter().flat_map(|inner| changes(self.facts, writes(inner))));
-        !ir::statements(std::slice::from_ref(statement)).iter().any(|inner| inner.is_jump())
+        !statement.all().iter().any(|inner| inner.is_jump())
     }
 
     fn indices_of(&mut self, place: &'a Expr) -> Option<usize> {

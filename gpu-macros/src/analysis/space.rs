@@ -115,10 +115,19 @@ impl Space {
         Some(self.limit(counter, true)? - self.limit(counter, false)? + 1)
     }
 
-    /// Replaces each counter, innermost first, by the limit that `use_greatest` picks from its coefficient.
-    fn at_limits(&self, value: &Polynomial, mut use_greatest: impl FnMut(&Polynomial) -> bool) -> Option<Polynomial> {
+    fn at_limits(&self, value: &Polynomial, use_greatest: impl FnMut(&Polynomial) -> bool) -> Option<Polynomial> {
+        self.at_limits_but(None, value, use_greatest)
+    }
+
+    /// Replaces each counter but `kept`, innermost first, by the limit that `use_greatest` picks from its coefficient.
+    fn at_limits_but(
+        &self,
+        kept: Option<Symbol>,
+        value: &Polynomial,
+        mut use_greatest: impl FnMut(&Polynomial) -> bool,
+    ) -> Option<Polynomial> {
         let mut value = value.clone();
-        while let Some(&counter) = value.counters().last() {
+        while let Some(&counter) = value.counters().last().filter(|&&counter| Some(counter) != kept) {
             let coefficient = value.coefficient(counter);
             let limit = self.limit(counter, use_greatest(&coefficient))?;
             value = value + &coefficient * &(limit - counter);
@@ -138,13 +147,23 @@ impl Space {
         greatest: bool,
         test: impl FnOnce(Polynomial) -> Condition,
     ) -> Condition {
+        self.extreme(None, value, greatest)
+            .map_or(Condition::FALSE, |(extreme, holds)| Condition::all([holds, test(extreme)]))
+    }
+
+    /// A bound on `value` within one iteration, in terms of the loop's own counter, and when it holds.
+    pub fn extreme_in_iteration(&self, value: &Polynomial, greatest: bool) -> Option<(Polynomial, Condition)> {
+        self.extreme(Some(OWN), value, greatest)
+    }
+
+    fn extreme(&self, kept: Option<Symbol>, value: &Polynomial, greatest: bool) -> Option<(Polynomial, Condition)> {
         let mut signs = Vec::new();
-        let extreme = self.at_limits(value, |coefficient| {
+        let extreme = self.at_limits_but(kept, value, |coefficient| {
             let rises = coefficient.eventual_sign() != Some(-1);
             signs.push(Condition::non_negative(if rises { coefficient.clone() } else { -coefficient.clone() }));
             rises == greatest
         });
-        extreme.map_or(Condition::FALSE, |extreme| Condition::all(signs.into_iter().chain([test(extreme)])))
+        Some((extreme?, Condition::all(signs)))
     }
 
     /// When an index `first` in one iteration differs from `second` in every other, even if both are computed modulo 2^64.

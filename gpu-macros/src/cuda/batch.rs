@@ -27,12 +27,12 @@ pub(super) struct Header {
 }
 
 impl<'a> Emitter<'a> {
-    /// Declares a loop's counter, from its position.
-    pub fn counter(&self, counted: &For, position: &str) -> Code {
+    /// Declares a loop's counter, from the runtime's `Expr` of its position.
+    pub fn counter(&self, counted: &For, position: TokenStream) -> Code {
         let (counter, start, mut code) = (counted.counter, self.value(&counted.start), Code::default());
         let value = match &counted.start.kind {
-            ir::Kind::Count(0) => quote!(E::Verbatim(#position)),
-            _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, E::Verbatim(#position)])),
+            ir::Kind::Count(0) => position,
+            _ => quote!(E::Helper("nth", Gives::LikeFirst, &[#start, #position])),
         };
         code.piece(quote!(P::Declare(#counter, Some(#value))));
         code

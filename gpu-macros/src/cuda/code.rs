@@ -31,6 +31,11 @@ impl Code {
         self
     }
 
+    /// What follows comes from this line of the Rust source.
+    pub fn at_line(&mut self, line: u32) -> &mut Code {
+        self.piece(quote!(P::Line(#line)))
+    }
+
     /// `expr` is of the runtime's type `Expr`.
     pub fn expr(&mut self, expr: TokenStream) -> &mut Code {
         self.piece(quote!(P::Expr(#expr)))

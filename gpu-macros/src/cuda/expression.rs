@@ -44,7 +44,10 @@ impl Emitter<'_> {
             Kind::Count(count) => quote!(E::Count(#count)),
             Kind::Constant { name, hole, .. } => quote!(E::Constant(#name, #hole)),
             Kind::Field(name) => quote!(E::Field(&#first, #name)),
-            Kind::Index(site) if !self.unchecked.contains(site) => quote!(E::Index(&#first, &#second, Some(#site))),
+            Kind::Index(site) if !self.unchecked.contains(site) => {
+                self.checked.borrow_mut().extend(value.node.filter(|_| !self.in_checked_copy));
+                quote!(E::Index(&#first, &#second, Some(#site)))
+            }
             Kind::Index(_) | Kind::Element => quote!(E::Index(&#first, &#second, None)),
             Kind::Range { start, end, site } => {
                 let [start, end] = [(start, second), (end, operands.last())]
@@ -120,6 +123,13 @@ impl Emitter<'_> {
             };
         }
         code
+    }
+
+    pub fn require_integers(&mut self, nodes: &[NodeId]) {
+        for &node in nodes {
+            let witness = self.witness_of(node);
+            self.holes.require("require_integer", witness);
+        }
     }
 
     pub fn witness_of(&mut self, node: NodeId) -> usize {

@@ -10,14 +10,18 @@ mod held;
 mod parallel;
 mod reads;
 mod statement;
+mod summary;
 mod team;
+mod transfers;
 
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use self::code::optional;
+use crate::analysis::footprint::Paging;
 use crate::analysis::form::Facts;
 use crate::analysis::guarded::guarded_sites;
 use crate::analysis::homes::{Sharing, shared_candidates};
@@ -32,6 +36,7 @@ use crate::syntax::{NodeId, Tree};
 struct Emitter<'a> {
     facts: &'a Facts<'a>,
     plan: &'a Plan,
+    paging: &'a Paging,
     tree: &'a Tree<'a>,
     holes: &'a mut Holes,
     /// The function's own, then those that are added here.
@@ -50,6 +55,8 @@ struct Emitter<'a> {
     flipped: Option<NodeId>,
     /// Indices that an enclosing test has shown to be in bounds.
     unchecked: HashSet<SiteId>,
+    /// The indices that have been emitted with their checks, outside such a copy as follows.
+    checked: RefCell<BTreeSet<NodeId>>,
     /// Inside the copy of a loop that keeps its checks, which is not worth speeding up.
     in_checked_copy: bool,
     /// Elements that may have been loaded early, by the address of their expression, and the arrays that hold them.
@@ -108,6 +115,8 @@ pub fn template(
     let mut emitter = Emitter {
         facts,
         plan,
+        paging: &Paging::new(facts, function),
+        checked: RefCell::default(),
         tree,
         holes,
         variables,
@@ -134,6 +143,11 @@ pub fn template(
         Default::default()
     };
 
+    let transfers = emitter.transfers(function);
+    let vouches = ir::statements(&function.body)
+        .iter()
+        .filter_map(|statement| statement.as_parallel())
+        .any(|(_, parallel)| parallel.options.independent);
     let replaces = |write: &Write| !matches!(write.how, How::Received(_)) && write.may_change_root(&function.variables);
     let replaced: HashSet<_> = writes(&function.body).into_iter().filter(replaces).map(|write| write.root).collect();
     let variables = emitter.variables.iter().enumerate().map(|(variable, Variable { c_name, ty, mutable, .. })| {
@@ -163,6 +177,8 @@ pub fn template(
             is_never_inlined: #is_never_inlined,
             has_loops: #has_loops,
             prints: #prints,
+            vouches: #vouches,
+            transfers: #transfers,
             alone: #alone,
             together: #together,
         };

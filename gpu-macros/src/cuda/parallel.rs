@@ -8,11 +8,11 @@ use super::statement::trip_count;
 use super::{Accumulator, Active, Emitter};
 use crate::analysis::condition::Condition;
 use crate::analysis::nest::{Level, levels};
-use crate::analysis::{Gathering, Reduction, Role};
+use crate::analysis::{Gathering, Reduction};
 use crate::ir::update::Operator;
 use crate::ir::{self, Expr, For, Form, Helper, Kind, Site, Stmt, StmtKind, VarId};
+use crate::syntax::first_span;
 use crate::syntax::options::Owner;
-use crate::syntax::{first_span, quoted};
 
 /// The runtime's `Fact` under which a reduction has accumulators.
 fn has_accumulators(reduction: &Reduction) -> proc_macro2::TokenStream {
@@ -60,10 +60,11 @@ impl<'a> Emitter<'a> {
             gatherings,
         });
         let (owner, nested) = self.owner(counted, body);
-        let (dealing, hoisted) = self.dealing(&nest, &counts, !nested.is_empty());
+        let (dealing, checked) = self.dealing(&nest, &counts, !nested.is_empty());
         self.active.pop();
 
-        let summary = self.summary(&nest, hoisted);
+        let (summary, start, windows) =
+            (self.summary(&nest, &checked), self.value(&counted.start), self.windows(counted, &counts[0]));
         let totals = plan.reductions.iter().zip(&accumulators).map(|(reduction, accumulator)| {
             reduction.place.root().filter(|_| reduction.is_tally).unwrap_or(accumulator.variable)
         });
@@ -79,6 +80,8 @@ impl<'a> Emitter<'a> {
             last: #last,
             is_ordered_if: &[#(Fact::Floats(#totals)),*],
             gatherings: &[#(#declared_gatherings),*],
+            start: #start,
+            windows: #windows,
             check: #check,
             #dealing
         })));
@@ -236,41 +239,5 @@ impl<'a> Emitter<'a> {
         let mut code = Code::default();
         code.piece(quote!(P::Reduce(Reduce { parts: &[#(#parts),*], last: #last }))).append(stores);
         code
-    }
-
-    /// What `explain` says of the loop, besides who runs it.
-    fn summary(&self, nest: &[Level], hoisted: usize) -> String {
-        let plan = nest[0].plan;
-        let body = ir::statements(&nest[0].counted.body);
-        let indices = body
-            .iter()
-            .flat_map(|statement| statement.expressions())
-            .flat_map(Expr::parts)
-            .filter(|part| matches!(part.kind, Kind::Index(_)))
-            .count();
-        let reductions = plan.reductions.iter().map(|reduction| {
-            format!(
-                "reduces {}`{}` by {:?}",
-                if reduction.is_tally { "elements of " } else { "" },
-                quoted(self.tree.node(reduction.nodes[0])),
-                reduction.operator
-            )
-        });
-        let atomics = nest
-            .iter()
-            .flat_map(|level| level.plan.roles.iter())
-            .filter(|(_, role)| **role == Role::Atomic)
-            .map(|(node, _)| node)
-            .collect::<std::collections::HashSet<_>>()
-            .len();
-        let others = [
-            (nest.len() > 1).then(|| format!("{} loops are collapsed", nest.len())),
-            (atomics > 0).then(|| format!("atomic updates: {atomics}")),
-            nest.iter()
-                .any(|level| !level.plan.checks.is_empty())
-                .then(|| "checks before it starts that it cannot race".to_owned()),
-            Some(format!("bounds checks: {hoisted} of {indices} hoisted out of it")),
-        ];
-        reductions.chain(others.into_iter().flatten()).collect::<Vec<_>>().join("; ")
     }
 }

@@ -28,15 +28,13 @@ pub(super) struct Versions {
     /// Declares what `code` chooses by.
     pub test: Code,
     pub code: Code,
-    /// How many checks that stands for.
-    pub hoisted: usize,
 }
 
 impl<'a> Emitter<'a> {
     pub fn alone(&mut self, block: &[Stmt]) -> Code {
         let mut code = Code::default();
         for statement in block {
-            code.append(self.statement_alone(statement));
+            code.at_line(statement.line).append(self.statement_alone(statement));
         }
         code
     }
@@ -150,7 +148,7 @@ impl<'a> Emitter<'a> {
                         false,
                     ));
                 }
-                let Versions { test, code: both, .. } = self.versioned(counted, |this| this.serial_for(counted));
+                let Versions { test, code: both } = self.versioned(counted, |this| this.serial_for(counted));
                 code.append(test).append(both)
             }
             StmtKind::Break(label) => code.piece(self.jump(*label, true)),
@@ -163,7 +161,7 @@ impl<'a> Emitter<'a> {
     fn can_end_loop(&self, branch: &Stmt) -> bool {
         let has_loop_from = |first: usize| self.jumps[first..].iter().any(|jump| jump.is_loop);
         let position = |label| self.jumps.iter().position(|jump| jump.label == label);
-        crate::ir::statements(std::slice::from_ref(branch)).iter().any(|inner| match inner.kind {
+        branch.all().iter().any(|inner| match inner.kind {
             StmtKind::Break(label) => position(label).is_some_and(has_loop_from),
             StmtKind::Continue(label) => position(label).is_some_and(|target| has_loop_from(target + 1)),
             StmtKind::Return(_) => has_loop_from(0),
@@ -203,7 +201,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn serial_for(&mut self, counted: &For) -> Code {
-        let (mut deal, counters) = (Code::default(), self.counter(counted, "At.position"));
+        let (mut deal, counters) = (Code::default(), self.counter(counted, quote!(E::Verbatim("At.position"))));
         deal.text("rs::Deal{rs::ALONE, ").expr(self.value(&trip_count(counted))).text("}");
         let header = Header {
             plain: self.for_header(counted),
@@ -257,17 +255,14 @@ impl<'a> Emitter<'a> {
         };
         let hoisted = hoist(self.facts, counted, &is_done);
         if self.in_checked_copy || hoisted.sites.is_empty() {
-            return Versions { test: Code::default(), code: emit(self), hoisted: 0 };
+            return Versions { test: Code::default(), code: emit(self) };
         }
-        for &node in &hoisted.assumed_integers {
-            let witness = self.witness_of(node);
-            self.holes.require("require_integer", witness);
-        }
+        self.require_integers(&hoisted.assumed_integers);
         self.unchecked.extend(&hoisted.sites);
         let fast = emit(self);
         self.unchecked.retain(|site| !hoisted.sites.contains(site));
         if hoisted.condition == Condition::TRUE {
-            return Versions { test: Code::default(), code: fast, hoisted: hoisted.sites.len() };
+            return Versions { test: Code::default(), code: fast };
         }
         self.in_checked_copy = true;
         let checked = emit(self);
@@ -277,7 +272,7 @@ impl<'a> Emitter<'a> {
         test.text(format!("bool {name} = ")).append(condition).line(";");
         code.line(format!("if ({name}) {{")).append(fast).line("} else {");
         code.line("// An index may be out of bounds, so each is checked.").append(checked).line("}");
-        Versions { test, code, hoisted: hoisted.sites.len() }
+        Versions { test, code }
     }
 }
 

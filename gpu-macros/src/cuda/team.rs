@@ -11,7 +11,7 @@ use super::reads::Reads;
 use super::statement::Treatment;
 use crate::analysis::homes::Sharing;
 use crate::ir::effects::{How, Write, own_writes};
-use crate::ir::{self, Expr, Kind, Stmt, StmtKind, VarId};
+use crate::ir::{self, Expr, Kind, Stmt, StmtKind, VarId, flattened};
 
 /// Statements are run together by one member only if they store alike: a mixed run needs the widest barrier for all of it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -22,18 +22,9 @@ enum Stores {
     ThroughReferences,
 }
 
-/// A block's statements, without the braces that nothing jumps out of.
-pub(super) fn flattened(block: &[Stmt]) -> Vec<&Stmt> {
-    let parts = block.iter().map(|statement| match &statement.kind {
-        StmtKind::Scope(None, inner) if statement.update.is_none() => flattened(inner),
-        _ => vec![statement],
-    });
-    parts.flatten().collect()
-}
-
 /// Whether control can leave it other than at its end, or by a panic.
 fn jumps_out(statement: &Stmt) -> bool {
-    let all = ir::statements(std::slice::from_ref(statement));
+    let all = statement.all();
     let is_inside = |label| all.iter().any(|inner| inner.label() == Some(label));
     all.iter().any(|inner| match inner.kind {
         StmtKind::Break(label) | StmtKind::Continue(label) => !is_inside(label),
@@ -42,7 +33,7 @@ fn jumps_out(statement: &Stmt) -> bool {
 }
 
 fn all_of<'s>(run: &[&'s Stmt]) -> impl Iterator<Item = &'s Stmt> {
-    run.iter().flat_map(|statement| ir::statements(std::slice::from_ref(statement)))
+    run.iter().flat_map(|statement| statement.all())
 }
 
 fn calls_of(run: &[&Stmt]) -> Vec<usize> {
@@ -60,7 +51,7 @@ impl Emitter<'_> {
         let mut rest = &statements[..];
         while let Some(&statement) = rest.first() {
             let (run, later) = rest.split_at(self.run_length(rest));
-            code.append(match &statement.kind {
+            code.at_line(statement.line).append(match &statement.kind {
                 StmtKind::For(counted) if counted.parallel.is_some() => {
                     let is_last = is_body && all_of(later).all(|statement| statement.as_parallel().is_none());
                     self.parallel_loop(counted, statement.line, is_last.then(|| calls_of(later)))
@@ -141,7 +132,8 @@ impl Emitter<'_> {
             [Stmt { kind: StmtKind::Let(_, value), .. }] if !is_call => Reads::of_handed(value),
             _ => Reads::of_run(&all_of(run).collect::<Vec<_>>()),
         };
-        if calls.is_empty() && self.stores(run[0]) == Stores::Nothing {
+        let is_long = !calls.is_empty() || run.iter().any(|statement| statement.has_loop());
+        if !is_long && self.stores(run[0]) == Stores::Nothing {
             code.piece(quote!(P::Read(#reads))).append(self.statement_alone(run[0]));
             return code;
         }
@@ -156,7 +148,7 @@ impl Emitter<'_> {
         self.declared_outside.extend(&results);
         let mut alone = Code::default();
         for statement in run {
-            alone.append(self.statement_alone(statement));
+            alone.at_line(statement.line).append(self.statement_alone(statement));
         }
         let together = if calls.is_empty() { Code::default() } else { self.by_every_member(run[0]) };
         self.declared_outside.retain(|variable| !results.contains(variable));
@@ -172,6 +164,7 @@ impl Emitter<'_> {
             results: &[#(#results),*],
             calls: &[#(#calls),*],
             is_call: #is_call,
+            is_long: #is_long,
             alone: #alone,
             together: #together,
         })));

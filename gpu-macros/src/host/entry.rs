@@ -85,16 +85,27 @@ pub struct Compiled<'a> {
     pub tree: &'a Tree<'a>,
 }
 
-/// `sibling` is the path of the function that describes this one, and `serial` its body as written.
-pub fn body(signature: &Signature, sibling: TokenStream, serial: &syn::Block, compiled: &Compiled) -> TokenStream {
+/// How a function's body can name it, and the function that describes it.
+pub struct Paths {
+    pub own: TokenStream,
+    pub sibling: TokenStream,
+}
+
+/// `serial` is the body as written.
+pub fn body(
+    signature: &Signature,
+    Paths { own, sibling }: Paths,
+    serial: &syn::Block,
+    compiled: &Compiled,
+) -> TokenStream {
     let Compiled { function, facts, plan, tree } = *compiled;
     let (bindings, statements) = (bind_parameters(signature), &serial.stmts);
     if plan.is_empty() && ir::calls(&function.body).is_empty() {
         return quote!(#bindings #(#statements)*);
     }
 
-    let (runtime, callee, launch, work, host) =
-        (runtime(), hidden("callee"), hidden("launch"), hidden("work"), hidden("host"));
+    let (runtime, callee, call, threads) = (runtime(), hidden("callee"), hidden("call"), hidden("threads"));
+    let (writer, given) = (hidden("writer"), hidden("arguments"));
     let names: Vec<_> =
         signature.inputs.iter().enumerate().map(|(position, input)| argument_name(input, position)).collect();
     let on_host = signature.inputs.iter().zip(&names).map(|(input, name)| on_host(input, name));
@@ -104,15 +115,14 @@ pub fn body(signature: &Signature, sibling: TokenStream, serial: &syn::Block, co
         }
         GenericParam::Lifetime(_) => None,
     });
-    let sends =
-        signature.inputs.iter().zip(&names).enumerate().map(|(position, (input, name))| match slice_parameter(input) {
-            Some((reference, element)) if reference.mutability.is_some() => quote!(#launch.output::<#element>(#name);),
-            Some((_, element)) => quote!(#launch.input::<#element>(#name);),
-            None => {
-                let sent = hidden(format_args!("sent_{position}"));
-                quote!(let mut #sent = #name; #launch.value(&mut #sent);)
-            }
-        });
+    let (generics, positions) = (quote!(::<#(#generics),*>), (0..names.len()).map(syn::Index::from));
+    let sends = signature.inputs.iter().zip(positions.clone()).map(|(input, position)| match slice_parameter(input) {
+        Some((reference, element)) if reference.mutability.is_some() => {
+            quote!(#writer.output::<#element>(&mut *#given.#position);)
+        }
+        Some((_, element)) => quote!(#writer.input::<#element>(#given.#position);),
+        None => quote!(#writer.value(&mut #given.#position);),
+    });
     let arguments = signature
         .inputs
         .iter()
@@ -124,27 +134,25 @@ pub fn body(signature: &Signature, sibling: TokenStream, serial: &syn::Block, co
         let cpu = super::cpu::body(function, plan, tree);
         quote! {
             #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, dangerous_implicit_autorefs)]
-            if #host.threads {
+            if #threads {
                 return #cpu;
             }
         }
     });
     quote! {
         #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-        let #host = {
+        let #threads = {
             let #callee = #runtime::hole();
             if false {
                 #runtime::diverge();
-                #runtime::tap_call(#callee, #sibling::<#(#generics),*>(#(#on_host),*));
+                #runtime::tap_call(#callee, #sibling #generics (#(#on_host),*));
             }
             match #runtime::route(#callee) {
-                #runtime::Route::Host(#host) => #host,
-                #runtime::Route::Device(mut #launch) => {
-                    let #work = #estimate;
-                    #(#sends)*
-                    // SAFETY: the arguments were sent in order, and live on in this frame.
-                    return unsafe { #launch.run(#work) };
-                }
+                #runtime::Route::Host(#threads) => #threads,
+                // SAFETY: the first closure sends each argument in turn, and the second is this function.
+                #runtime::Route::Elsewhere(#call) => return unsafe {
+                    #call.make(#estimate, (#(#names,)*), |#writer, #given| { #(#sends)* }, |#given| #own #generics (#(#given.#positions),*))
+                },
             }
         };
         #bindings

@@ -347,6 +347,16 @@ impl Stmt {
         }
     }
 
+    /// Itself and the statements inside it.
+    pub fn all(&self) -> Vec<&Stmt> {
+        statements(std::slice::from_ref(self))
+    }
+
+    /// Whether it is a loop, or has one inside it.
+    pub fn has_loop(&self) -> bool {
+        self.all().iter().any(|inner| matches!(inner.kind, StmtKind::For(_) | StmtKind::Loop(..)))
+    }
+
     /// The variable that it declares.
     pub fn declared(&self) -> Option<VarId> {
         match self.kind {
@@ -404,4 +414,13 @@ pub fn calls(block: &[Stmt]) -> Vec<HoleId> {
 
 pub fn has_parallel_loop(block: &[Stmt]) -> bool {
     statements(block).iter().any(|statement| statement.as_parallel().is_some())
+}
+
+/// A block's statements, without the braces that nothing jumps out of.
+pub fn flattened(block: &[Stmt]) -> Vec<&Stmt> {
+    let parts = block.iter().map(|statement| match &statement.kind {
+        StmtKind::Scope(None, inner) if statement.update.is_none() => flattened(inner),
+        _ => vec![statement],
+    });
+    parts.flatten().collect()
 }

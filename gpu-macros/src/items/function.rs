@@ -1,12 +1,12 @@
 //! Takes one function through the pipeline: syntax, IR, analysis, and the two emitters.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, Block, ItemFn, ReturnType, Signature, parse_quote};
 
 use crate::analysis::form::Facts;
 use crate::errors::Errors;
-use crate::host::entry::{self, Compiled};
+use crate::host::entry::{self, Compiled, Paths};
 use crate::host::typing;
 use crate::ir::holes::{Requirement, Tap};
 use crate::names::runtime;
@@ -21,11 +21,11 @@ pub(super) struct Bodies {
     pub description: TokenStream,
 }
 
-/// `sibling` is the path by which the function reaches its sibling, if it can be launched.
+/// It has `paths` if it can be launched.
 pub(super) fn compile(
     signature: &Signature,
     body: &Block,
-    sibling: Option<TokenStream>,
+    paths: Option<Paths>,
     is_free: bool,
     options: FunctionOptions,
     errors: &mut Errors,
@@ -64,10 +64,10 @@ pub(super) fn compile(
         holes.requirements.push(Requirement { function: needed.function, operator: needed.operator, witnesses });
     }
     let template = cuda::template(&function, &mut holes, &facts, &plan, &tree, options);
-    let entry = match sibling {
-        Some(sibling) => entry::body(
+    let entry = match paths {
+        Some(paths) => entry::body(
             signature,
-            sibling,
+            paths,
             &serial,
             &Compiled { function: &function, facts: &facts, plan: &plan, tree: &tree },
         ),
@@ -126,8 +126,17 @@ pub(super) fn free(mut function: ItemFn, options: FunctionOptions, errors: &mut 
         return quote!(#(#attrs)* #vis #sig #body);
     }
     let (name, companion, lints) = (&sig.ident, typing::companion(), entry_lints());
-    let Bodies { entry, description } =
-        compile(sig, block, Some(quote!(#name::#companion)), true, options.with(attrs), errors);
+    // With this hygiene, a parameter of the same name does not hide it.
+    let mut own = name.clone();
+    own.set_span(Span::mixed_site());
+    let Bodies { entry, description } = compile(
+        sig,
+        block,
+        Some(Paths { own: quote!(#own), sibling: quote!(#name::#companion) }),
+        true,
+        options.with(attrs),
+        errors,
+    );
     let (public, (hidden, sibling)) = (entry::public_signature(sig), sibling_head(attrs, sig, companion));
     let (outer, inner): (Vec<_>, Vec<_>) =
         attrs.iter().partition(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));

@@ -8,7 +8,7 @@ use syn::{ImplItem, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 use super::bounds;
 use super::function::{Bodies, compile, entry_lints, sibling_head};
 use crate::errors::Errors;
-use crate::host::entry::public_signature;
+use crate::host::entry::{Paths, public_signature};
 use crate::names::{runtime, sibling};
 use crate::syntax::options::FunctionOptions;
 use crate::syntax::{peel_type, without_directives};
@@ -34,6 +34,11 @@ fn marker() -> TokenStream {
     quote!(__THIS_IMPL_NEEDS_THE_GPU_ATTRIBUTE)
 }
 
+fn paths(owner: &TokenStream, method: &syn::Ident) -> Paths {
+    let sibling = sibling(method);
+    Paths { own: quote!(#owner::#method), sibling: quote!(Self::#sibling) }
+}
+
 pub(super) fn expand_impl(mut block: ItemImpl, options: FunctionOptions, errors: &mut Errors) -> TokenStream {
     bounds::extend(&mut block.generics);
     let trait_name =
@@ -50,12 +55,13 @@ pub(super) fn expand_impl(mut block: ItemImpl, options: FunctionOptions, errors:
             return block.into_token_stream();
         }
     }
+    let owner = block.trait_.as_ref().map_or(quote!(Self), |(path, _)| quote!(<Self as #path>));
     for item in &mut block.items {
         let ImplItem::Fn(syn::ImplItemFn { attrs, vis, sig, block, .. }) = item else { continue };
         bounds::extend(&mut sig.generics);
         let (name, lints) = (sibling(&sig.ident), entry_lints());
         let Bodies { entry, description } =
-            compile(sig, block, Some(quote!(Self::#name)), false, options.with(attrs), errors);
+            compile(sig, block, Some(paths(&owner, &sig.ident)), false, options.with(attrs), errors);
         let (public, (hidden, sibling)) = (public_signature(sig), sibling_head(attrs, sig, name));
         *item = ImplItem::Verbatim(
             quote!(#(#attrs)* #lints #vis #public { #entry } #hidden #vis #sibling { #description }),
@@ -77,7 +83,7 @@ pub(super) fn expand_trait(mut definition: ItemTrait, options: FunctionOptions, 
         let (name, lints) = (sibling(&sig.ident), entry_lints());
         let [entry, description] = match default
             .as_ref()
-            .map(|body| compile(sig, body, Some(quote!(Self::#name)), false, options.with(attrs), errors))
+            .map(|body| compile(sig, body, Some(paths(&quote!(Self), &sig.ident)), false, options.with(attrs), errors))
         {
             Some(Bodies { entry, description }) => [quote!({ #entry }), quote!({ #description })],
             None => [quote!(;), quote!(;)],

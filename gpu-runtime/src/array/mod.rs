@@ -1,20 +1,22 @@
 //! [`Array`]: data that stays where it was last used.
 
 mod loan;
-mod residence;
-mod storage;
+pub(crate) mod part;
 mod view;
 
+use std::alloc::Layout;
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, RangeBounds};
+use std::sync::Arc;
 
-pub use self::loan::Loan;
-use self::storage::Storage;
-pub(crate) use self::view::within;
+pub use self::loan::{Loan, cuda_context};
+use self::part::Part;
 pub use self::view::{View, ViewMut};
 use crate::backend;
-use crate::device::Error;
+use crate::error::Error;
 use crate::marshal::{Reader, Writer};
+use crate::memory::{Storage, Turn};
 use crate::slices::{Input, Output};
 use crate::types::Type;
 use crate::value::{Element, Gpu, Zeroable};
@@ -22,7 +24,8 @@ use crate::value::{Element, Gpu, Zeroable};
 /// A fixed number of elements that live on the host or the GPU, wherever they were last used.
 ///
 /// It derefs to a slice, and can be passed wherever a `#[gpu]` function takes one. Elements move only when the side
-/// that uses them holds an old value, so a sequence of calls copies nothing.
+/// that uses them holds an old value, so a sequence of calls copies nothing. If the GPU runs out of room, arrays that
+/// the call does not use move to the host.
 ///
 /// ```
 /// use gpu_runtime::{Array, gpu};
@@ -41,13 +44,27 @@ use crate::value::{Element, Gpu, Zeroable};
 /// assert_eq!(x[3], 6); // comes back here
 /// ```
 pub struct Array<T> {
-    storage: Storage<T>,
+    storage: Arc<Storage>,
+    len: usize,
+    elements: PhantomData<Box<[T]>>,
+}
+
+impl<T> Drop for Array<T> {
+    fn drop(&mut self) {
+        // SAFETY: no view outlives the array, and elements need no dropping.
+        unsafe { self.storage.release() }
+    }
 }
 
 impl<T> Array<T> {
     /// The number of elements. Moves no data.
     pub fn len(&self) -> usize {
-        self.storage.len()
+        self.len
+    }
+
+    #[inline]
+    fn whole(&self) -> Part<'_, T> {
+        Part { storage: &self.storage, range: 0..self.len, elements: PhantomData }
     }
 
     /// Whether there are no elements. Moves no data.
@@ -62,10 +79,10 @@ impl<T: Element> Array<T> {
     where
         T: Zeroable,
     {
-        Array { storage: Storage::zeros(len).expect("capacity overflow") }
+        Array::unwritten(len).expect("capacity overflow")
     }
 
-    /// As [`zeros`](Self::zeros), but the current back end takes its memory now, so that no call can fail for want of it.
+    /// As [`zeros`](Self::zeros), but the current back end takes its memory now, so that a want of it is an error here and no panic later.
     ///
     /// # Errors
     /// If there is no room, or the back end cannot be used.
@@ -73,23 +90,36 @@ impl<T: Element> Array<T> {
     where
         T: Zeroable,
     {
-        let storage = Storage::zeros(len)?;
-        storage.reserve(backend::target()?.device()?)?;
-        Ok(Array { storage })
+        let array = Array::unwritten(len)?;
+        match backend::target()?.device()? {
+            Some(device) => drop(Turn::take(device).house(&array.storage)?),
+            None => array.storage.reserve_host()?,
+        }
+        Ok(array)
+    }
+
+    fn unwritten(len: usize) -> Result<Array<T>, Error>
+    where
+        T: Zeroable,
+    {
+        let layout = Layout::array::<T>(len).map_err(|_| Error::OutOfHostMemory(usize::MAX))?;
+        // SAFETY: the pointer is null.
+        let storage = Arc::new(unsafe { Storage::new(std::ptr::null_mut(), layout) });
+        Ok(Array { storage, len, elements: PhantomData })
     }
 
     /// The elements, on the host.
     #[inline]
     pub fn as_slice(&self) -> &[T] {
         // SAFETY: they are current, and stay so while `self` is borrowed.
-        unsafe { &*self.storage.read(0..self.len()) }
+        unsafe { &*self.whole().read() }
     }
 
     /// The elements, on the host. The next call on the GPU copies them up again.
     #[inline]
     pub fn as_mut_slice(&mut self) -> &mut [T] {
         // SAFETY: they are current, and `self` is borrowed exclusively.
-        unsafe { &mut *self.storage.write_all() }
+        unsafe { &mut *self.whole().write() }
     }
 
     /// A copy of the elements.
@@ -103,7 +133,7 @@ impl<T: Element> Array<T> {
     /// If `range` is out of bounds.
     #[track_caller]
     pub fn view(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
-        View::new(&self.storage, within(0..self.len(), range))
+        View(self.whole().select(range))
     }
 
     /// A part of the array, to pass to a `#[gpu]` function that changes it. Moves no data.
@@ -113,7 +143,7 @@ impl<T: Element> Array<T> {
     #[track_caller]
     pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
         // SAFETY: `self` is borrowed exclusively for as long as the view lives.
-        unsafe { ViewMut::new(&self.storage, within(0..self.len(), range)) }
+        unsafe { ViewMut::new(self.whole().select(range)) }
     }
 
     /// The elements before `mid`, and the rest. Moves no data.
@@ -128,7 +158,10 @@ impl<T: Element> Array<T> {
 
 impl<T: Element> From<Vec<T>> for Array<T> {
     fn from(elements: Vec<T>) -> Array<T> {
-        Array { storage: Storage::new(elements.into_boxed_slice()) }
+        let (len, layout) = (elements.len(), Layout::for_value(&elements[..]));
+        // SAFETY: it is a box of that layout.
+        let storage = Arc::new(unsafe { Storage::new(Box::into_raw(elements.into_boxed_slice()).cast(), layout) });
+        Array { storage, len, elements: PhantomData }
     }
 }
 
@@ -183,7 +216,7 @@ impl<T: Element> Input<T> for Array<T> {
     }
 
     fn send_input(&self, writer: &mut Writer) {
-        self.storage.send(0..self.len(), false, writer);
+        self.whole().send(false, writer);
     }
 }
 
@@ -194,7 +227,7 @@ impl<T: Element> Output<T> for Array<T> {
     }
 
     fn send_output(&mut self, writer: &mut Writer) {
-        self.storage.send(0..self.len(), true, writer);
+        self.whole().send(true, writer);
     }
 }
 

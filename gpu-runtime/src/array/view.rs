@@ -1,56 +1,29 @@
 //! Borrowed parts of an array.
 
-use std::ops::{Bound, Deref, DerefMut, Range, RangeBounds};
+use std::ops::{Deref, DerefMut, RangeBounds};
 
-use super::storage::Storage;
+use super::part::Part;
 use crate::marshal::Writer;
 use crate::slices::{Input, Output};
 use crate::value::Element;
 
-/// The part of `whole` that `part` selects, counting from the start of `whole`.
-#[inline]
-#[track_caller]
-pub(crate) fn within(whole: Range<usize>, part: impl RangeBounds<usize>) -> Range<usize> {
-    // Slicing something of the same length gives the standard library's checks and messages.
-    let len = [(); usize::MAX][..whole.len()][(part.start_bound().cloned(), part.end_bound().cloned())].len();
-    let start = match part.start_bound() {
-        Bound::Included(&start) => whole.start + start,
-        Bound::Excluded(&before) => whole.start + before + 1,
-        Bound::Unbounded => whole.start,
-    };
-    start..start + len
-}
-
 /// A part of an [`Array`](super::Array), from [`view`](super::Array::view). Only that part ever moves for it.
-pub struct View<'a, T> {
-    storage: &'a Storage<T>,
-    range: Range<usize>,
-}
+pub struct View<'a, T>(pub(super) Part<'a, T>);
 
 /// A part of an [`Array`](super::Array), from [`view_mut`](super::Array::view_mut). Only that part ever moves for it.
-pub struct ViewMut<'a, T> {
-    /// Nothing else uses this range.
-    storage: &'a Storage<T>,
-    range: Range<usize>,
-}
-
-impl<'a, T: Element> View<'a, T> {
-    pub(super) fn new(storage: &'a Storage<T>, range: Range<usize>) -> Self {
-        View { storage, range }
-    }
-}
+pub struct ViewMut<'a, T>(Part<'a, T>);
 
 impl<'a, T: Element> ViewMut<'a, T> {
     /// # Safety
-    /// Nothing else may use `range` during `'a`.
-    pub(super) unsafe fn new(storage: &'a Storage<T>, range: Range<usize>) -> Self {
-        ViewMut { storage, range }
+    /// Nothing else may use `part` during `'a`.
+    pub(super) unsafe fn new(part: Part<'a, T>) -> Self {
+        ViewMut(part)
     }
 
     /// A part of this view. Moves no data.
     #[track_caller]
     pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
-        ViewMut { storage: self.storage, range: within(self.range.clone(), range) }
+        ViewMut(self.0.select(range))
     }
 
     /// The elements before `mid`, and the rest. Moves no data.
@@ -61,8 +34,7 @@ impl<'a, T: Element> ViewMut<'a, T> {
 
     #[track_caller]
     pub(super) fn into_halves(self, mid: usize) -> (Self, Self) {
-        let ViewMut { storage, range } = self;
-        (ViewMut { storage, range: within(range.clone(), ..mid) }, ViewMut { storage, range: within(range, mid..) })
+        (ViewMut(self.0.select(..mid)), ViewMut(self.0.select(mid..)))
     }
 }
 
@@ -71,18 +43,18 @@ macro_rules! readable {
         impl<T: Element> $view<'_, T> {
             /// The number of elements. Moves no data.
             pub fn len(&self) -> usize {
-                self.range.len()
+                self.0.range.len()
             }
 
             /// Whether there are no elements. Moves no data.
             pub fn is_empty(&self) -> bool {
-                self.range.is_empty()
+                self.0.range.is_empty()
             }
 
             /// A part of this view. Moves no data.
             #[track_caller]
             pub fn view(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
-                View::new(self.storage, within(self.range.clone(), range))
+                View(self.0.select(range))
             }
         }
 
@@ -92,7 +64,7 @@ macro_rules! readable {
             #[inline]
             fn deref(&self) -> &[T] {
                 // SAFETY: the range is current, and nobody can change it while the view is borrowed.
-                unsafe { &*self.storage.read(self.range.clone()) }
+                unsafe { &*self.0.read() }
             }
         }
 
@@ -106,7 +78,7 @@ macro_rules! readable {
             }
 
             fn send_input(&self, writer: &mut Writer) {
-                self.storage.send(self.range.clone(), false, writer);
+                self.0.send(false, writer);
             }
         }
     )*};
@@ -117,7 +89,7 @@ readable!(View ViewMut);
 impl<T: Element> DerefMut for ViewMut<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: the range is current, and this view alone uses it.
-        unsafe { &mut *self.storage.write(self.range.clone()) }
+        unsafe { &mut *self.0.write() }
     }
 }
 
@@ -127,6 +99,6 @@ impl<T: Element> Output<T> for ViewMut<'_, T> {
     }
 
     fn send_output(&mut self, writer: &mut Writer) {
-        self.storage.send(self.range.clone(), true, writer);
+        self.0.send(true, writer);
     }
 }

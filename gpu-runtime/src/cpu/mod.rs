@@ -4,6 +4,7 @@
 //! accesses that the race analysis has proved go through [`shared::Shared`], so the borrow checker refuses whatever
 //! the analysis could not see.
 
+pub mod audit;
 pub mod exact;
 pub mod gathering;
 pub mod items;

@@ -72,7 +72,7 @@ impl<'a, T> Shared<'a, T> {
     #[inline(always)]
     #[track_caller]
     pub fn range(self, range: impl RangeBounds<usize>) -> *mut [T] {
-        let range = crate::array::within(0..self.len, range);
+        let range = crate::array::part::within(0..self.len, range);
         // SAFETY: it is in bounds.
         std::ptr::slice_from_raw_parts_mut(unsafe { self.start.add(range.start) }, range.len())
     }

@@ -6,16 +6,30 @@ use std::sync::LazyLock;
 use cudarc::nvrtc::result::{NvrtcError, compile_program, destroy_program, get_program_log};
 use cudarc::nvrtc::sys;
 
-use super::Error;
 use super::cache::Cache;
+use crate::error::Error;
 use crate::link::prelude;
 
-const OPTIONS: [&str; 3] = ["--std=c++17", "--fmad=false", "--device-as-default-execution-space"];
+const OPTIONS: [&str; 4] =
+    ["--std=c++17", "--fmad=false", "--device-as-default-execution-space", "--generate-line-info"];
+
+/// Of CUDA.
+#[derive(Clone, Copy)]
+pub(crate) struct Version {
+    pub major: i32,
+    pub minor: i32,
+}
+
+impl std::fmt::Display for Version {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}.{}", self.major, self.minor)
+    }
+}
 
 /// Proof that the library is there: cudarc panics on any call if it is not.
 #[derive(Clone, Copy)]
 pub(crate) struct Nvrtc {
-    version: (i32, i32),
+    pub version: Version,
 }
 
 impl From<NvrtcError> for Error {
@@ -35,18 +49,19 @@ impl Nvrtc {
                 }
                 sys::nvrtcVersion(&mut major, &mut minor).result()?;
             }
-            Ok(Nvrtc { version: (major, minor) })
+            Ok(Nvrtc { version: Version { major, minor } })
         });
         FOUND.clone()
     }
 
-    pub fn version(self) -> String {
-        format!("{}.{}", self.version.0, self.version.1)
-    }
-
-    pub fn check_architecture(self, architecture: u32) -> Result<(), Error> {
+    /// Whether it compiles for this GPU, to code that this driver loads. A driver loads what any NVRTC of its own major
+    /// version makes, as long as that is machine code and not PTX.
+    pub fn check(self, architecture: u32, driver: Version) -> Result<(), Error> {
+        if self.version.major > driver.major {
+            return Err(Error::NewNvrtc { nvrtc: self.version.to_string(), driver: driver.to_string() });
+        }
         let mut supported = Vec::new();
-        if self.version.0 >= 12 {
+        if self.version.major >= 12 {
             let mut count = 0;
             // SAFETY: the list is as long as NVRTC says that it must be.
             unsafe {
@@ -57,14 +72,14 @@ impl Nvrtc {
         }
         match supported.contains(&(architecture as i32)) {
             true => Ok(()),
-            false => Err(Error::WrongNvrtc { version: self.version(), architecture }),
+            false => Err(Error::WrongNvrtc { version: self.version.to_string(), architecture }),
         }
     }
 
     /// As [`compile`](Self::compile), unless the cache has the result.
     pub fn compile_once(self, source: &str, architecture: u32) -> Result<Vec<u8>, Error> {
         let headers: String = prelude::headers().flat_map(|(name, text)| [name, text]).collect();
-        let key = format!("NVRTC {} sm_{architecture} {OPTIONS:?}\n{headers}{source}", self.version());
+        let key = format!("NVRTC {} sm_{architecture} {OPTIONS:?}\n{headers}{source}", self.version);
         let cache = Cache::find();
         if let Some(cubin) = cache.as_ref().and_then(|cache| cache.get(&key)) {
             return Ok(cubin);

@@ -42,6 +42,7 @@ const _: () = assert!(size_of::<Report>() == 128 && MOST_VALUES == 8, "report.cu
 
 const RUNNING: u32 = 0;
 const RETURNED: u32 = 1;
+const PAUSED: u32 = 3;
 
 /// What follows one kernel's [`Report`].
 #[derive(Clone, Copy)]
@@ -52,6 +53,8 @@ pub(crate) struct Contents {
 
 pub(crate) struct Outcome {
     pub result: Result<Vec<MaybeUninit<u8>>, Message>,
+    /// A streamed call has more to do, and the bytes of the result are its request.
+    pub is_paused: bool,
     pub lines: Vec<Message>,
     /// Beyond [`MOST_LINES`].
     pub lost_lines: usize,
@@ -86,7 +89,7 @@ impl Report {
     /// `report` must be valid.
     pub unsafe fn has_returned(report: *const Report) -> bool {
         // SAFETY: as the caller promises.
-        unsafe { (*report).status.load(Ordering::Acquire) == RETURNED }
+        unsafe { matches!((*report).status.load(Ordering::Acquire), RETURNED | PAUSED) }
     }
 
     /// Nothing, if the kernel made no report.
@@ -96,15 +99,16 @@ impl Report {
     pub unsafe fn outcome(report: *const Report, contents: Contents) -> Option<Outcome> {
         // SAFETY: a kernel writes its result or its fault before it sets the status, and each line that it has room for.
         unsafe {
-            let result = match (*report).status.load(Ordering::Acquire) {
+            let status = (*report).status.load(Ordering::Acquire);
+            let result = match status {
                 RUNNING => return None,
-                RETURNED => Ok(from_raw_parts(report.add(1).cast(), contents.result_size).to_vec()),
+                RETURNED | PAUSED => Ok(from_raw_parts(report.add(1).cast(), contents.result_size).to_vec()),
                 _ => Err((*report).fault.assume_init()),
             };
             let asked = (*report).lines as usize;
             let lines =
                 from_raw_parts(report.add(1).byte_add(contents.lines_start()).cast(), asked.min(MOST_LINES)).to_vec();
-            Some(Outcome { result, lost_lines: asked - lines.len(), lines })
+            Some(Outcome { result, is_paused: status == PAUSED, lost_lines: asked - lines.len(), lines })
         }
     }
 }

@@ -4,16 +4,13 @@ use super::Team;
 use super::expression::{Binding, Value};
 use super::function::Function;
 use super::origins::Reach;
-use crate::holes::{Builtin, BuiltinKind, Callee, Description, Filling};
+use crate::holes::{Builtin, BuiltinKind, Callee, Description};
 use crate::template::{Call, CallMode, Expr};
 use crate::types::Type;
 
 impl Function<'_> {
     pub fn callee(&self, hole: usize) -> Callee {
-        match self.fillings[hole] {
-            Filling::Call(callee, _) => callee,
-            _ => unreachable!("the hole of a call"),
-        }
+        self.fillings[hole].callee()
     }
 
     pub fn builtin_kind(&mut self, hole: usize) -> Option<BuiltinKind> {
@@ -32,12 +29,7 @@ impl Function<'_> {
         self.type_in(hole).can_store()
             || match &*self.linker.describe(callee) {
                 Description::Builtin(_) => false,
-                Description::User(template, fillings) => {
-                    let mut parameters =
-                        template.variables[..template.parameters].iter().filter_map(|variable| variable.ty);
-                    callee.is_parallel()
-                        || parameters.any(|hole| matches!(&fillings[hole], Filling::Type(ty) if stores_references(ty)))
-                }
+                user => callee.is_parallel() || user.parameters().any(|(_, ty)| stores_references(ty)),
             }
     }
 
@@ -67,11 +59,9 @@ impl Function<'_> {
 
     /// None for a built-in method.
     pub fn receiver_type(&mut self, hole: usize) -> Option<Type> {
-        let Description::User(template, fillings) = &*self.linker.describe(self.callee(hole)) else { return None };
-        match template.variables[0].ty.map(|hole| &fillings[hole]) {
-            Some(Filling::Type(ty)) => Some(ty.clone()),
-            _ => unreachable!("a parameter has a type"),
-        }
+        let description = self.linker.describe(self.callee(hole));
+        matches!(*description, Description::User(..))
+            .then(|| description.parameters().next().map(|(_, ty)| ty.clone()))?
     }
 
     pub fn receiver(&mut self, hole: usize, place: &Expr) -> Value {
@@ -147,6 +137,12 @@ impl Function<'_> {
             list.insert(0, if team == Team::Thread { "rs::Thread()" } else { team.name() }.to_owned());
             self.linker.grid.steps += usize::from(team == Team::Grid);
             self.linker.grid.fills_slices |= team == Team::Grid;
+            if team != Team::Grid {
+                self.cannot_replay("fills a local array");
+            } else if self.is_streamed_step() {
+                function = format!("rs::streamed_{name}");
+                list.push(self.source_line.to_string());
+            }
         }
         returning(format!("{function}({})", list.join(", ")), result)
     }

@@ -25,7 +25,11 @@ impl Function<'_> {
 
     /// The trip counts of a loop, as arguments.
     pub fn counts(&mut self, parallel: &Loop) -> String {
-        parallel.counts.iter().map(|count| self.value(count).text).collect::<Vec<_>>().join(", ")
+        let mut counts: Vec<_> = parallel.counts.iter().map(|count| self.value(count).text).collect();
+        if self.is_in_chunk() {
+            counts[parallel.outermost] = "grid.orders->count".to_owned();
+        }
+        counts.join(", ")
     }
 
     pub fn dealing(&mut self, &Dealing { name, test, body }: &Dealing) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::names::Names;
 use crate::fault::Printable;
-use crate::marshal::Bytes;
+use crate::types::Bytes;
 use crate::types::{Field, Kind, Record, Scalar, Type};
 
 /// A constant's bytes, and what its references refer to.

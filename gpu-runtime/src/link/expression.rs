@@ -116,7 +116,10 @@ impl Function<'_> {
             Expr::Bool(value) => Value::call(value.to_string(), Type::BOOL),
             Expr::Unit => Value::call("rs::Unit{}".to_owned(), Type::c_record("Tuple", Vec::new())),
             Expr::Count(count) => Value::call(format!("{count}ull"), Type::USIZE),
-            Expr::Verbatim(text) => Value::call((*text).to_owned(), Type::USIZE),
+            Expr::InChunk(position) if self.is_in_chunk() => {
+                Value::new(format!("grid.orders->first + {position}"), Type::USIZE, Binding::Sum)
+            }
+            Expr::Verbatim(text) | Expr::InChunk(text) => Value::call((*text).to_owned(), Type::USIZE),
             Expr::ZeroUnless(test, value) => {
                 let (test, value) = (self.value(test).text, self.value(value));
                 Value::new(

@@ -5,16 +5,19 @@ use std::fmt::{Display, Write};
 use super::batch::OpenArray;
 use super::dealing::OpenLoop;
 use super::expression::Value;
+use super::lines::{DIRECTIVE, lay_out};
 use super::origins::{self, Origins, Reach};
 use super::sharing::Home;
 use super::{Linker, Team};
 use crate::fault::LinkedSite;
-use crate::holes::Filling;
+use crate::holes::{Feature, Filling};
 use crate::template::{Code, Expr, Fact, Piece, Template};
 use crate::types::{Kind, Type};
 
 pub(super) struct Signature {
     pub name: String,
+    /// Of the Rust source.
+    pub line: u32,
     pub parameters: Vec<(&'static str, Type)>,
     pub result: Type,
     /// Roughly in operations, with those of its callees.
@@ -48,6 +51,8 @@ pub(super) struct Function<'a> {
     pub risks: usize,
     /// Of the functions that it has called, as for [`Signature::size`].
     pub size_of_callees: usize,
+    /// Of the Rust statement that is being written.
+    pub source_line: u32,
     /// Not yet indented.
     pub text: String,
 }
@@ -76,6 +81,7 @@ impl<'a> Function<'a> {
             labels: Vec::new(),
             risks: 0,
             size_of_callees: 0,
+            source_line: template.line,
             text: String::new(),
         };
         function.types =
@@ -112,8 +118,8 @@ impl<'a> Function<'a> {
         self.code(if team == Team::Thread { template.alone } else { template.together });
         let size = self.text[start..].matches(['(', '[', '+', '-', '*', '/']).count() + self.size_of_callees;
         self.line("}\n");
-        indent(&self.text, &mut self.linker.functions);
-        Signature { name, parameters, result, size, is_never_inlined }
+        lay_out(&self.text, template.file, template.line, &mut self.linker.functions);
+        Signature { name, line: template.line, parameters, result, size, is_never_inlined }
     }
 
     pub fn team(&self) -> Team {
@@ -179,7 +185,7 @@ impl<'a> Function<'a> {
     pub fn any_holds(&mut self, facts: &[Fact]) -> bool {
         facts.iter().any(|fact| match *fact {
             Fact::Always => true,
-            Fact::Loops(hole) => self.linker.reaches(self.callee(hole), |template| template.has_loops, 0),
+            Fact::Loops(hole) => self.linker.reaches(self.callee(hole), Feature::Loops),
             Fact::Keeps(hole) => self.keeps_references(hole),
             Fact::KeepsReceiver(hole, variable) => {
                 // A built-in method can borrow nothing of a variable but an array in it.
@@ -212,6 +218,10 @@ impl<'a> Function<'a> {
     fn piece(&mut self, piece: &'static Piece) {
         match piece {
             Piece::Text(text) => self.text += text,
+            Piece::Line(line) => {
+                self.source_line = *line;
+                self.line(format_args!("{DIRECTIVE}{}", line.max(&1)));
+            }
             Piece::Expr(expr) => {
                 let value = self.value(expr);
                 self.text += &value.text;
@@ -330,15 +340,5 @@ impl<'a> Function<'a> {
         self.linker.sites[site].values = types.collect();
         let arguments: String = values.iter().map(|value| format!(", {}", value.text)).collect();
         self.line(format_args!("rs::{function}({site}{arguments});"));
-    }
-}
-
-/// Appends `text`, indented by its braces. One that opens a block ends its line, and one that closes it starts its line.
-fn indent(text: &str, to: &mut String) {
-    let mut depth = 0;
-    for line in text.lines() {
-        depth -= usize::from(line.starts_with('}'));
-        writeln!(to, "{:1$}{line}", "", if line.is_empty() { 0 } else { 4 * depth }).unwrap();
-        depth += usize::from(line.ends_with('{') && !line.starts_with("//"));
     }
 }

@@ -5,18 +5,30 @@ use super::dealing::OpenLoop;
 use super::function::Function;
 use super::origins::Origins;
 use super::sharing::Home;
+use crate::holes::Feature;
 use crate::template::{Gathering, Loop, Owner, Piece, Reduce, Split};
 use crate::types::Kind;
 
 impl Function<'_> {
     /// Whether no parallel work follows in the whole kernel.
     fn is_last(&self, later_calls: Option<&[usize]>) -> bool {
-        let in_entry = self.linker.depth == 1 && self.teams == [Team::Grid];
+        let in_entry = self.linker.depth == 1 && self.teams == [Team::Grid] && !self.is_streamed_step();
         in_entry && later_calls.is_some_and(|calls| calls.iter().all(|&hole| !self.callee(hole).is_parallel()))
     }
 
     pub fn parallel_loop(&mut self, parallel: &'static Loop) {
+        let windows = if self.team() == Team::Grid { self.windows(parallel) } else { Vec::new() };
+        match self.is_streamed_step() {
+            true => self.streamed(parallel, &windows, |this| this.shared_loop(parallel)),
+            false => self.shared_loop(parallel),
+        }
+    }
+
+    fn shared_loop(&mut self, parallel: &'static Loop) {
         let team = self.team();
+        if team == Team::Block {
+            self.linker.long_iterations_of_blocks = self.linker.long_iterations_of_blocks.max(parallel.long_iterations);
+        }
         let member = match (parallel.owner, team) {
             _ if !self.any_holds(parallel.nested) => Team::Thread,
             (Owner::Block, _) => Team::Block.min(team),
@@ -42,9 +54,10 @@ impl Function<'_> {
             _ => format!("a {}", member.name()),
         };
         let several = if is_split { ", or several if there are few" } else { "" };
+        let facts: String = parallel.summary.lines().map(|fact| format!("\n    {fact}")).collect();
         self.note(
             parallel.line,
-            format_args!("loop on the {}, {owner} for each iteration{several}; {}", team.name(), parallel.summary),
+            format_args!("loop on the {}, {owner} for each iteration{several}{facts}", team.name()),
         );
 
         let (body, mut reach) = self.drafted(|this| {
@@ -72,8 +85,7 @@ impl Function<'_> {
         };
         split.reads.iter().all(is_fixed)
             && split.calls.iter().all(|&hole| {
-                !self.callee(hole).is_parallel()
-                    && !self.linker.reaches(self.callee(hole), |template| template.prints, 0)
+                !self.callee(hole).is_parallel() && !self.linker.reaches(self.callee(hole), Feature::Prints)
             })
     }
 
@@ -137,25 +149,27 @@ impl Function<'_> {
 
     pub fn reduce(&mut self, reduce: &Reduce) {
         let team = self.team();
-        let mut calls = Vec::new();
+        let (mut calls, mut carries) = (Vec::new(), String::new());
         for part in reduce.parts {
             if self.any_holds(part.exists_if) {
                 let (name, ty) = (self.variable_name(part.variable), self.type_of(part.variable));
                 let buffers = self.linker.memory.reduction_buffers(name, &ty, part.is_whole, team);
                 let name = if part.is_whole { format!("rs::whole({name})") } else { name.to_owned() };
-                calls.push(format!("({}, {}, {name}{buffers});", team.name(), self.value(&part.operator).text));
+                let arguments = format!("{}, {}, {name}", team.name(), self.value(&part.operator).text);
+                calls.push(format!("({arguments}{buffers});\n"));
+                carries += &format!("rs::carry({arguments});\n");
             }
         }
-        if !calls.is_empty() {
-            calls.iter().for_each(|call| self.line(format_args!("rs::offer{call}")));
-            self.line(format_args!(
-                "{}.{}();",
-                team.name(),
-                if self.is_last(reduce.last) { "sync_and_shrink" } else { "sync" }
-            ));
-            calls.iter().for_each(|call| self.line(format_args!("rs::collect{call}")));
-        } else if self.is_last(reduce.last) {
-            self.line("grid.sync_and_shrink();");
+        let each = |function: &str| calls.iter().map(|call| format!("rs::{function}{call}")).collect::<String>();
+        let barrier = match self.is_last(reduce.last) {
+            true => "grid.sync_and_shrink();\n".to_owned(),
+            false if calls.is_empty() => String::new(),
+            false => format!("{}.sync();\n", team.name()),
+        };
+        let combined = each("offer") + &barrier + &each("collect");
+        match self.is_streamed_step() {
+            true => self.line(format_args!("if (rs::runs_chunk(grid)) {{\n{combined}}}\n{carries}rs::end_step(grid);")),
+            false => self.text += &combined,
         }
     }
 }

@@ -11,13 +11,16 @@ mod declarations;
 mod expression;
 mod function;
 mod held;
+mod lines;
 mod loops;
 mod memory;
 mod names;
 mod operators;
 mod origins;
+mod overwrites;
 pub(crate) mod prelude;
 mod sharing;
+mod streaming;
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -29,11 +32,13 @@ use self::memory::Memory;
 pub(crate) use self::memory::room_for_arrays;
 use self::names::Names;
 use self::origins::Origins;
+use self::overwrites::Overwritten;
+use self::streaming::Replay;
 use crate::device::Limits;
+use crate::device::orders::{Orders, Request};
 use crate::device::report::{Contents, KERNEL_PREFIX, MOST_LINES};
 use crate::fault::LinkedSite;
-use crate::holes::{Callee, DEEPEST_CALL, Description, Filling};
-use crate::marshal::LARGEST_INLINE;
+use crate::holes::{Callee, DEEPEST_CALL, Description, Feature};
 use crate::template::Template;
 use crate::types::{Field, Type};
 
@@ -43,9 +48,38 @@ const LARGEST_ARGUMENTS: usize = 4096;
 /// A kernel with more source than this takes seconds to compile.
 const LARGE_SOURCE: usize = 60_000;
 
+/// The threads of a block, as a rule.
+const THREADS: u32 = 512;
+
+/// Which of a function's kernels.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Variant {
+    /// It runs a chunk of one loop at a time.
+    pub is_streamed: bool,
+    /// It times what the grid does not share.
+    pub is_timed: bool,
+}
+
+pub(crate) struct Parameter {
+    pub name: &'static str,
+    /// Of its elements, if it is a slice.
+    pub element_size: Option<usize>,
+    pub overwritten: Option<Overwritten>,
+    /// Why it must be on the device whole, if it must.
+    pub need_of_whole: Option<String>,
+}
+
 /// A kernel's source, and what is needed to launch it.
 pub(crate) struct Program {
+    pub template: &'static Template,
+    pub parameters: Vec<Parameter>,
     pub source: String,
+    /// The same, with the Rust file and line of each line.
+    pub located_source: String,
+    /// Where among the arguments the [`Orders`] go, if it takes any.
+    pub orders_offset: Option<usize>,
+    /// The file and line of each stretch that it times.
+    pub clocks: Vec<(&'static str, u32)>,
     pub explanation: String,
     pub kernel_name: String,
     pub sites: Vec<LinkedSite>,
@@ -97,6 +131,7 @@ struct Linker {
     declarations: Declarations,
     memory: Memory,
     descriptions: HashMap<usize, Rc<Description>>,
+    reached: HashMap<(usize, Feature), bool>,
     signatures: HashMap<(usize, Team), Rc<Signature>>,
     function_names: Names,
     /// The function that compares each type.
@@ -107,6 +142,11 @@ struct Linker {
     notes: Vec<String>,
     grid: GridUse,
     prints: bool,
+    variant: Variant,
+    replay: Replay,
+    clocks: Vec<(&'static str, u32)>,
+    /// The most of any loop that a block shares, and whose iterations have loops.
+    long_iterations_of_blocks: Option<usize>,
     /// Leaves out the copies of loops that gain only a little.
     is_thrifty: bool,
     /// Some loop is bound by loads that its threads share. More warps hide those better than more registers do.
@@ -118,26 +158,44 @@ struct Linker {
 
 /// # Panics
 /// If the function does something that only its types show the GPU cannot do.
-pub(crate) fn link(entry: Callee, limits: Limits) -> Program {
-    let (threads, mut is_thrifty) = (limits.threads_per_block.min(512), false);
-    let mut program = link_for(entry, limits, threads, is_thrifty);
+pub(crate) fn link(entry: Callee, limits: Limits, variant: Variant) -> Program {
+    let mut shape =
+        Shape { threads: limits.threads_per_block.min(THREADS), is_thrifty: false, wants_two_blocks: false };
+    let (mut program, long_iterations) = link_for(entry, limits, variant, shape);
     if program.source.len() > LARGE_SOURCE {
-        is_thrifty = true;
-        program = link_for(entry, limits, threads, is_thrifty);
+        shape.is_thrifty = true;
+        (program, _) = link_for(entry, limits, variant, shape);
     }
-    // A block that leaves no shared memory for another should bring all the threads that it can.
-    match program.shared_bytes > limits.shared_bytes / 2 {
-        true => link_for(entry, limits, limits.threads_per_block, is_thrifty),
-        false => program,
+    if program.shared_bytes > limits.shared_bytes / 2 {
+        // A block that leaves no shared memory for another should bring all the threads that it can.
+        shape.threads = limits.threads_per_block;
+    } else if shape.threads == THREADS && long_iterations.is_some_and(|most| most <= THREADS as usize / 2) {
+        // Half of each block would idle. With two smaller ones, one's loads overlap the other's arithmetic.
+        (shape.threads, shape.wants_two_blocks) = (THREADS / 2, true);
+    } else {
+        return program;
     }
+    link_for(entry, limits, variant, shape).0
 }
 
-fn link_for(entry: Callee, limits: Limits, threads: u32, is_thrifty: bool) -> Program {
+/// What is chosen from a first draft.
+#[derive(Clone, Copy)]
+struct Shape {
+    threads: u32,
+    is_thrifty: bool,
+    /// On each multiprocessor.
+    wants_two_blocks: bool,
+}
+
+/// Also returns [`Linker::long_iterations_of_blocks`].
+fn link_for(entry: Callee, limits: Limits, variant: Variant, shape: Shape) -> (Program, Option<usize>) {
+    let Shape { threads, is_thrifty, wants_two_blocks } = shape;
     let most_blocks = limits.multiprocessors * (limits.threads_per_multiprocessor / threads);
     let mut linker = Linker {
         declarations: Declarations::new(),
         memory: Memory::new(limits.shared_bytes, threads, most_blocks),
         descriptions: HashMap::new(),
+        reached: HashMap::new(),
         signatures: HashMap::new(),
         comparisons: HashMap::new(),
         function_names: Names::without(&["shared", "scratch"]),
@@ -146,26 +204,49 @@ fn link_for(entry: Callee, limits: Limits, threads: u32, is_thrifty: bool) -> Pr
         notes: Vec::new(),
         grid: GridUse::default(),
         prints: false,
+        variant,
+        // `copy_from_slice` has two.
+        replay: Replay { most_windows: 2, most_reaches: 2, ..Replay::default() },
+        clocks: Vec::new(),
+        long_iterations_of_blocks: None,
         is_thrifty,
         lives_on_cache: false,
         origins: 0,
         depth: 0,
     };
-    let signature = linker.function(entry, Team::Grid);
+    let (signature, description) = (linker.function(entry, Team::Grid), linker.describe(entry));
     let kernel_name = linker.function_names.unique(&format!("{KERNEL_PREFIX}{}", signature.name));
-    let (kernel, arguments_size) = linker.kernel(&kernel_name, &signature);
+    let orders = (variant.is_streamed || !linker.clocks.is_empty()).then(|| Orders::field(linker.replay.most_windows));
+    let (has_orders, record) =
+        (orders.is_some(), Type::c_record("Arguments", description.arguments().chain(orders).collect()));
+    let wants_two_blocks = wants_two_blocks || linker.lives_on_cache && linker.memory.has_room_for_two_blocks();
+    let kernel = linker.kernel(&kernel_name, &signature, &record, wants_two_blocks);
+    let parameters: Vec<_> =
+        (description.parameters().zip(linker.overwritten(entry, &record)).zip(linker.paging(entry)))
+            .map(|(((name, ty), overwritten), need_of_whole)| Parameter {
+                name,
+                element_size: ty.slice_element().map(Type::size),
+                overwritten,
+                need_of_whole,
+            })
+            .collect();
     let memory = linker.memory.declare(&mut linker.declarations);
-    let Linker { declarations, functions, grid, notes, .. } = &linker;
-    let report = Contents { result_size: signature.result.size().max(1), prints: linker.prints };
-    let lines = match report.prints {
-        true => {
-            format!("#define GPU_LOOPS_LINES {MOST_LINES}\n#define GPU_LOOPS_LINES_START {}\n", report.lines_start())
-        }
-        false => String::new(),
-    };
-    let source = format!(
-        "#define GPU_LOOPS_THREADS {threads}\n#define GPU_LOOPS_BLOCKS {most_blocks}\n{lines}#include \"gpu_loops.cuh\"\n\n\
-         namespace app {{\n\n{}{memory}{functions}{kernel}\n}}  // namespace app\n",
+    let Linker { declarations, functions, grid, notes, replay, .. } = &linker;
+    let request_size = if variant.is_streamed { Request::size(replay.most_reaches) } else { 1 };
+    let report = Contents { result_size: signature.result.size().max(request_size), prints: linker.prints };
+    let definitions = [
+        ("THREADS", Some(threads as usize)),
+        ("BLOCKS", Some(most_blocks as usize)),
+        ("LINES", report.prints.then_some(MOST_LINES)),
+        ("LINES_START", report.prints.then(|| report.lines_start())),
+        ("WINDOWS", has_orders.then_some(replay.most_windows)),
+    ];
+    let definitions: String = definitions
+        .iter()
+        .filter_map(|(name, value)| Some(format!("#define GPU_LOOPS_{name} {}\n", value.as_ref()?)))
+        .collect();
+    let located_source = format!(
+        "{definitions}#include \"gpu_loops.cuh\"\n\nnamespace app {{\n\n{}{memory}{functions}{kernel}\n}}  // namespace app\n",
         declarations.text
     );
     let (cooperative, shared_bytes) = (!grid.single_loop, linker.memory.shared_bytes());
@@ -174,15 +255,20 @@ fn link_for(entry: Callee, limits: Limits, threads: u32, is_thrifty: bool) -> Pr
         "{}: one kernel {barriers}; a block has {threads} threads and {shared_bytes} bytes of shared memory\n",
         signature.name
     );
-    notes.iter().for_each(|note| writeln!(explanation, "  {note}").unwrap());
-    Program {
-        source,
+    let slices = parameters.iter().filter(|parameter| parameter.element_size.is_some()).map(Parameter::note);
+    slices.chain(notes.iter().cloned()).for_each(|note| writeln!(explanation, "  {note}").unwrap());
+    let program = Program {
+        template: description.parts().0,
+        parameters,
+        source: lines::without_directives(&located_source),
+        located_source,
+        orders_offset: record.fields().last().filter(|_| has_orders).map(|orders| orders.offset),
         explanation,
         kernel_name,
         threads,
         most_blocks,
         shared_bytes,
-        arguments_size,
+        arguments_size: record.size().max(1),
         report,
         cooperative,
         threads_per_iteration: match grid.widest_member {
@@ -194,6 +280,19 @@ fn link_for(entry: Callee, limits: Limits, threads: u32, is_thrifty: bool) -> Pr
         multiprocessors: limits.multiprocessors,
         fills_slices: grid.fills_slices,
         sites: linker.sites,
+        clocks: linker.clocks,
+    };
+    (program, linker.long_iterations_of_blocks)
+}
+
+impl Parameter {
+    /// What `explain` says of a slice.
+    fn note(&self) -> String {
+        let upload = if self.overwritten.is_some() { "is not uploaded where it is overwritten, and " } else { "" };
+        match &self.need_of_whole {
+            None => format!("`{}` {upload}is streamed if it does not fit", self.name),
+            Some(need) => format!("`{}` {upload}must fit, because {need}", self.name),
+        }
     }
 }
 
@@ -207,13 +306,9 @@ impl Linker {
         Origins::numbered(self.origins - 1)
     }
 
-    /// Whether it, or anything that it calls, passes `test`.
-    fn reaches(&mut self, callee: Callee, test: fn(&Template) -> bool, depth: u32) -> bool {
-        let Description::User(template, fillings) = &*self.describe(callee) else { return false };
-        let mut callees = fillings
-            .iter()
-            .filter_map(|filling| if let Filling::Call(callee, _) = filling { Some(*callee) } else { None });
-        test(template) || depth > DEEPEST_CALL || callees.any(|callee| self.reaches(callee, test, depth + 1))
+    /// As [`Callee::reaches`], which is asked the same many times.
+    fn reaches(&mut self, callee: Callee, feature: Feature) -> bool {
+        *self.reached.entry((callee.key(), feature)).or_insert_with(|| callee.reaches(feature))
     }
 
     /// Adds a function, as `team` runs it, unless it is there.
@@ -221,9 +316,8 @@ impl Linker {
         if let Some(signature) = self.signatures.get(&(callee.key(), team)) {
             return signature.clone();
         }
-        let Description::User(template, fillings) = &*self.describe(callee) else {
-            unreachable!("builtins are in the prelude")
-        };
+        let description = self.describe(callee);
+        let (template, fillings) = description.parts();
         assert!(
             self.depth < DEEPEST_CALL,
             "`{}` is recursive, which the GPU cannot be: use a loop, with a fixed array as its stack\n  at {}:{}",
@@ -238,29 +332,22 @@ impl Linker {
         signature
     }
 
-    /// The kernel that calls the entry function, and the size of its parameter.
-    fn kernel(&mut self, kernel_name: &str, entry: &Signature) -> (String, usize) {
+    /// The kernel that calls the entry function, with the arguments in `record`.
+    fn kernel(&mut self, kernel_name: &str, entry: &Signature, record: &Type, wants_two_blocks: bool) -> String {
         let name = &entry.name;
         assert!(
             !entry.result.reaches_memory(),
             "`{name}` cannot return a reference or an `Array` from the GPU: return an index, or fill a `&mut` slice"
         );
-        let (mut fields, mut arguments) = (Vec::new(), String::new());
-        for &(parameter, ref ty) in &entry.parameters {
-            let inline = match ty {
-                Type::Ref { to, mutable: false } if !to.is_slice() && to.size() <= LARGEST_INLINE => Some(&**to),
-                _ => None,
-            };
-            let sent = inline.unwrap_or(ty);
+        let mut arguments = String::new();
+        for ((parameter, ty), Field { ty: sent, .. }) in entry.parameters.iter().zip(record.fields()) {
             let value = if sent.size() == 0 {
                 format!("{}{{}}", self.declarations.name(sent))
             } else {
                 format!("arguments.{parameter}")
             };
-            write!(arguments, ", {}", if inline.is_some() { format!("rs::borrow({value})") } else { value }).unwrap();
-            fields.push(Field { name: parameter, ty: sent.clone(), offset: 0 });
+            write!(arguments, ", {}", if sent == ty { value } else { format!("rs::borrow({value})") }).unwrap();
         }
-        let record = Type::c_record("Arguments", fields);
         assert!(
             record.size() <= LARGEST_ARGUMENTS,
             "the arguments of `{name}` take over {LARGEST_ARGUMENTS} bytes: pass the large ones by reference"
@@ -275,12 +362,16 @@ impl Linker {
         } else {
             format!("grid.finish({call});")
         };
-        let fewest_blocks = if self.lives_on_cache && self.memory.has_room_for_two_blocks() { ", 2" } else { "" };
-        let kernel = format!(
-            "extern \"C\" __global__ void __launch_bounds__(GPU_LOOPS_THREADS{fewest_blocks}) {kernel_name}(const __grid_constant__ {} arguments) {{\n    \
-             rs::Grid grid;\n    {finish}\n}}\n",
-            self.declarations.name(&record)
-        );
-        (kernel, record.size().max(1))
+        let orders = record.fields().get(entry.parameters.len()).map_or(String::new(), |orders| {
+            format!("grid.orders = reinterpret_cast<const rs::Orders*>(&arguments.{});\n    ", orders.name)
+        });
+        format!(
+            "{}{}\nextern \"C\" __global__ void __launch_bounds__(GPU_LOOPS_THREADS{}) {kernel_name}(const __grid_constant__ {} arguments) {{\n    \
+             rs::Grid grid;\n    {orders}{finish}\n}}\n",
+            lines::DIRECTIVE,
+            entry.line,
+            if wants_two_blocks { ", 2" } else { "" },
+            self.declarations.name(record)
+        )
     }
 }

@@ -26,6 +26,7 @@ pub(crate) fn headers() -> impl Iterator<Item = (&'static str, &'static str)> {
         "integer_methods.cuh",
         "integers.cuh",
         "operators.cuh",
+        "orders.cuh",
         "reductions.cuh",
         "report.cuh",
         "scalars.cuh",

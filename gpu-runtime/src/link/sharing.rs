@@ -3,7 +3,7 @@
 use super::Team;
 use super::function::Function;
 use super::origins::{Origins, Reach};
-use crate::holes::BuiltinKind;
+use crate::holes::{BuiltinKind, Feature};
 use crate::template::{Depth, Expr, Local, Own, Read, Serial};
 use crate::types::Type;
 
@@ -51,6 +51,7 @@ impl Function<'_> {
         self.homes[variable] = home;
         if home == Home::Shared {
             self.origins[variable] |= self.linker.new_origin();
+            self.cannot_replay("declares an array that the whole grid shares");
         }
 
         let (name, type_name) = (self.variable_name(variable), self.type_name(&ty));
@@ -113,6 +114,9 @@ impl Function<'_> {
         let changing = origins.without(fixed);
         if changing != Origins::default() {
             self.step();
+            self.cannot_replay("reads memory that may change");
+        } else if fixed != Origins::default() {
+            self.reads_fixed_memory();
         }
         for (origins, method) in [(changing, "read"), (fixed, "read_parameter")] {
             if origins != Origins::default() {
@@ -183,20 +187,39 @@ impl Function<'_> {
         // The types of the run's own temporaries are known only now.
         let mut stores = self.stores(serial);
         stores.private.extend(serial.results.iter().filter(|&&result| self.types[result].is_some()));
-        let prints =
-            serial.calls.iter().any(|&hole| self.linker.reaches(self.callee(hole), |template| template.prints, 0));
+        let prints = serial.calls.iter().any(|&hole| self.linker.reaches(self.callee(hole), Feature::Prints));
+        let last_thread = "rs::Block::threads - 1";
         if stores.shared || serial.once || prints {
             self.note(serial.line, format_args!("runs on one thread of the {}", team.name()));
+            let body = self.timed(serial, body, last_thread);
             self.run_on_leader(serial, &body, &stores, reach);
         } else if !stores.each_block.is_empty() {
             self.note(serial.line, "runs on one thread of each block");
+            let body = self.timed(serial, body, "0");
             self.run_on_each_block(serial, &body, &stores.private);
         } else {
             let only_borrows =
                 matches!(self.builtin_called(serial), Some(BuiltinKind::Splits | BuiltinKind::Exchanges));
             self.announce_reads(if only_borrows { serial.own_reads } else { serial.reads });
+            if serial.is_long && serial.calls.is_empty() {
+                self.note(
+                    serial.line,
+                    format_args!("a loop that each thread of the {} runs whole, at the speed of one", team.name()),
+                );
+            }
+            let body = self.timed(serial, body, last_thread);
             self.text += &body;
         }
+    }
+
+    /// For the profile, has this thread of the last block time a stretch that the grid does not share.
+    fn timed(&mut self, serial: &Serial, body: String, thread: &str) -> String {
+        if !self.linker.variant.is_timed || !serial.is_long || self.team() != Team::Grid {
+            return body;
+        }
+        let clock = self.linker.clocks.len();
+        self.linker.clocks.push((self.template.file, serial.line));
+        format!("rs::start_clock(grid, {clock}, {thread});\n{body}rs::stop_clock(grid, {clock}, {thread});\n")
     }
 
     /// For each variable, its name and a place from which the members of `team` can read the leader's value.
@@ -228,7 +251,11 @@ impl Function<'_> {
         let (team, name) = (self.team(), self.team().name());
         let mailboxes = self.mailboxes(&[&stores.private[..], &stores.each_block].concat(), team);
         let (private, each_block) = mailboxes.split_at(stores.private.len());
-        let leader = format!("{name}.is_leader()");
+        let once = if self.is_streamed_step() { " && rs::is_first_visit(grid)" } else { "" };
+        let leader = format!("{name}.is_leader(){once}");
+        if !mailboxes.is_empty() {
+            self.cannot_replay("both stores to memory and sets variables");
+        }
         if !stores.shared && mailboxes.is_empty() {
             self.announce_reads(serial.reads);
             return self.guarded(&leader, body, &[]);

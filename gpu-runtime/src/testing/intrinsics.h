@@ -87,6 +87,7 @@ namespace rs {
 [[noreturn]] void leave();
 template <class T> T opaque(T value) { return value; }
 inline void issue_loads() {}
+u64 nanoseconds();
 u32 load_acquire(u32* counter);
 void* shared_memory();
 template <class T> void send_add(T* place, T value) { atomicAdd(place, value); }

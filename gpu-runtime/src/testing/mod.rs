@@ -7,7 +7,7 @@
 //! | Variable | Effect |
 //! |---|---|
 //! | `GPU_LOOPS_BACKEND=gpu` | The GPU is demanded: a test fails, rather than skips it, if it cannot be used. |
-//! | `GPU_LOOPS_TEST_NVRTC=1` | The same for NVRTC. |
+//! | `GPU_LOOPS_TEST_NVRTC=1` | The same for NVRTC. With `all`, it compiles each kernel for every architecture, and not for one. |
 //! | `GPU_LOOPS_TEST_SHIM=0` | Leaves out the shim. |
 //! | `CXX` | The C++ compiler, `c++` by default. |
 
@@ -20,7 +20,9 @@ use std::sync::Once;
 
 use crate::backend::{self, Backend, Choice, Target};
 use crate::device::Limits;
+use crate::device::buffer::{TEST_CAP, Traffic};
 use crate::device::cuda::Cuda;
+use crate::settings::setting;
 
 /// The shim runs each test once with each of these schedules.
 const SEEDS: [u64; 3] = [1, 2, 3];
@@ -33,16 +35,16 @@ pub fn on_each_backend(mut test: impl FnMut(&str)) {
         let _choice = Choice::new(target);
         test(name);
     };
-    run("serial", Target::Backend(Backend::Serial));
-    run("cpu", Target::Backend(Backend::Cpu));
-    if backend::setting("GPU_LOOPS_TEST_SHIM").is_none_or(|value| value != "0") {
+    run("serial", Target::of(Backend::Serial));
+    run("cpu", Target::of(Backend::Cpu));
+    if setting("GPU_LOOPS_TEST_SHIM").is_none_or(|value| value != "0") {
         for seed in SEEDS {
             shim::SEED.set(seed);
             run("shim", Target::Device(&shim::SHIM));
         }
     }
     if gpu_is_usable() {
-        run("gpu", Target::Backend(Backend::Gpu));
+        run("gpu", Target::of(Backend::Gpu));
     }
 }
 
@@ -56,6 +58,26 @@ pub fn matches_serial<R: PartialEq + Debug>(work: impl Fn() -> R) -> R {
         assert!(result == expected, "`{name}` differs from `serial`\n  {name}: {result:?}\nserial: {expected:?}");
     }
     expected
+}
+
+/// Runs `work` as if `GPU_LOOPS_MEMORY` were so many bytes, for this thread's calls.
+pub fn with_device_memory<R>(bytes: usize, work: impl FnOnce() -> R) -> R {
+    struct Restore(Option<usize>);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            TEST_CAP.set(self.0);
+        }
+    }
+
+    let _restore = Restore(TEST_CAP.replace(Some(bytes)));
+    work()
+}
+
+/// The bytes that `work` moves to a device, and those that it moves from one.
+pub fn bytes_moved<R>(work: impl FnOnce() -> R) -> (usize, usize) {
+    let (_, Traffic { up, down }) = Traffic::of(work);
+    (up, down)
 }
 
 /// The message that `work` panics with.
@@ -86,7 +108,7 @@ pub fn gpu_is_usable() -> bool {
 
 /// As [`cuda_source`](crate::cuda_source), but the same on every machine.
 pub fn portable_cuda_source<R>(calls: impl FnOnce() -> R) -> String {
-    crate::inspect::programs(Limits::TYPICAL, calls)
+    crate::tools::inspect::programs(Limits::TYPICAL, calls)
         .into_iter()
         .map(|program| program.source)
         .collect::<Vec<_>>()

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <ucontext.h>
 
 namespace shim {
@@ -134,6 +135,12 @@ void before_atomic(const void* address) {
     bool is_on_stack = usize(address) - usize(shim::stacks) < shim::BLOCKS * shim::THREADS * shim::STACK_BYTES;
     if (is_on_stack) shim::give_up("an atomic operation on a thread's own memory");
     if (shim::random_below(16) == 0) shim::yield();
+}
+
+u64 rs::nanoseconds() {
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000ull + now.tv_nsec;
 }
 
 void* rs::shared_memory() { return shim::launch.shared[blockIdx.x]; }

@@ -10,14 +10,17 @@ use std::{env, fs, ptr};
 
 use libloading::Library;
 
-use crate::backend::setting;
+use crate::device::buffer::Budget;
 use crate::device::nvrtc::Nvrtc;
 use crate::device::report::{Contents, Outcome, Report, State};
-use crate::device::{Device, Error, Kernel, Limits};
+use crate::device::{Device, Kernel, Limits};
+use crate::error::Error;
 use crate::link::{Program, prelude};
-use crate::marshal::Bytes;
+use crate::settings::setting;
+use crate::types::Bytes;
 
-pub(super) static SHIM: Shim = Shim { allocations: Mutex::new(BTreeMap::new()), running: Mutex::new(()) };
+pub(super) static SHIM: Shim =
+    Shim { allocations: Mutex::new(BTreeMap::new()), running: Mutex::new(()), budget: Budget::new(16 << 30) };
 
 thread_local! {
     /// Of the schedule of this thread's launches.
@@ -28,12 +31,16 @@ thread_local! {
 const LIMITS: Limits =
     Limits { threads_per_block: 64, multiprocessors: 3, threads_per_multiprocessor: 64, ..Limits::TYPICAL };
 
+/// Each kernel is compiled for one of these, so that a suite covers them all.
+const ARCHITECTURES: [u32; 7] = [75, 80, 86, 89, 90, 100, 120];
+
 const FLAGS: &str = "-std=c++17 -O1 -shared -fPIC -fvisibility=hidden -ffp-contract=off -fno-strict-aliasing -U_FORTIFY_SOURCE \
     -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all -w";
 
 pub(super) struct Shim {
     allocations: Mutex<BTreeMap<u64, Vec<Page>>>,
     running: Mutex<()>,
+    budget: Budget,
 }
 
 /// Aligned as the driver's allocations are.
@@ -49,6 +56,10 @@ fn pages(bytes: usize) -> Vec<Page> {
 impl Device for Shim {
     fn limits(&self) -> Limits {
         LIMITS
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.budget
     }
 
     fn allocate(&self, bytes: usize) -> Result<u64, Error> {
@@ -99,7 +110,17 @@ fn check_with_nvrtc(program: &Program) -> Result<(), Error> {
     static SAID: Once = Once::new();
     match Nvrtc::find() {
         _ if crate::device::cuda::Cuda::usable().is_ok() => {}
-        Ok(nvrtc) => drop(nvrtc.compile(&program.source, 90)?),
+        Ok(nvrtc) => {
+            let known: Vec<_> = ARCHITECTURES
+                .into_iter()
+                .filter(|&architecture| nvrtc.check(architecture, nvrtc.version).is_ok())
+                .collect();
+            let is_thorough = setting("GPU_LOOPS_TEST_NVRTC").is_some_and(|value| value == "all");
+            let chosen = if is_thorough { &known[..] } else { &known[program.source.len() % known.len()..][..1] };
+            chosen
+                .iter()
+                .try_for_each(|&architecture| nvrtc.compile(&program.located_source, architecture).map(drop))?;
+        }
         Err(error) if setting("GPU_LOOPS_TEST_NVRTC").is_some() => return Err(error),
         Err(error) => SAID.call_once(|| super::say_skipped(format_args!("compiling every kernel, because {error}"))),
     }

@@ -66,16 +66,36 @@ fn whatever_holds_a_slice_is_accepted() {
     });
 }
 
+/// Its kernel waits at grid barriers, so two at once could keep each other's blocks out.
+#[gpu]
+fn add_total<const TIMES: u32>(x: &[u32], y: &mut [u32]) {
+    for _ in 0..TIMES {
+        let mut total = 0;
+        #[parallel]
+        for i in 0..x.len() {
+            total += x[i];
+        }
+        #[parallel]
+        for i in 0..y.len() {
+            y[i] += total;
+        }
+    }
+}
+
 #[test]
 fn threads_call_at_the_same_time() {
     let backend = if gpu_is_usable() { Backend::Gpu } else { Backend::Cpu };
-    let x = Array::from(vec![1; 100_000]);
+    let x = &Array::from(vec![1; 100_000]);
     std::thread::scope(|scope| {
-        for _ in 0..8 {
-            scope.spawn(|| {
-                let mut y = Array::zeros(x.len());
-                with_backend(backend, || (0..20).for_each(|_| add(&x, &mut y)));
-                assert!(y.iter().all(|&sum| sum == 20));
+        for thread in 0..32 {
+            scope.spawn(move || {
+                let (mut y, mut slice) = (Array::zeros(x.len()), vec![0; if thread < 2 { 2_000_000 } else { 10 }]);
+                with_backend(backend, || {
+                    add_total::<2>(x, &mut y);
+                    add(x, &mut y);
+                    add_total::<1>(x, &mut slice);
+                });
+                assert!(y.iter().all(|&sum| sum == 200_001) && slice.iter().all(|&sum| sum == 100_000));
             });
         }
     });

@@ -11,6 +11,7 @@ mod iterators;
 mod language;
 mod large;
 mod loops;
+mod neighbours;
 mod numbers;
 mod origins;
 mod programs;
@@ -18,7 +19,9 @@ mod reductions;
 mod regions;
 mod shapes;
 mod snapshots;
+mod streaming;
 mod teams;
+mod transfers;
 mod traps;
 mod types;
 

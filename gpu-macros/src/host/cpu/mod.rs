@@ -3,20 +3,24 @@
 //! It is the user's own code. Each parallel loop becomes a closure that is `Fn + Sync`, in which the accesses that the
 //! analysis has proved, and only those, reach their memory through a raw pointer.
 
+mod audit;
+mod header;
+mod invariants;
+mod reductions;
+
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 
-use crate::analysis::condition::{Condition, Word};
-use crate::analysis::form::Atom;
-use crate::analysis::{Collision, Container, Gathering, LoopPlan, Plan, Role, UseKind};
-use crate::ir::effects::{How, field_path, paths_overlap, writes};
+use self::header::{type_hole, typed_nodes};
+use self::reductions::Reductions;
+use crate::analysis::{Container, Gathering, LoopPlan, Plan, Role, UseKind};
 use crate::ir::update::{Operator, Update};
-use crate::ir::{self, Function, Kind, StmtKind};
+use crate::ir::{self, Function, StmtKind};
 use crate::names::{hidden, runtime};
-use crate::syntax::{NodeId, Rewrite, Tree, first_span, peel};
+use crate::syntax::{NodeId, Rewrite, Tree, first_span, peel, quoted};
 
 /// The fewest short iterations that are worth a chunk of their own.
 const CHEAP_GRAIN: usize = 2048;
@@ -40,12 +44,7 @@ pub fn body(function: &Function, plan: &Plan, tree: &Tree) -> TokenStream {
         .filter(|(counted, _)| !ir::statements(&counted.body).iter().any(is_long))
         .map(|(_, parallel)| parallel.node)
         .collect();
-    let words = plan
-        .values()
-        .flat_map(|parallel| &parallel.checks)
-        .flat_map(|check| [check.distinct.words(), check.exact.words()].concat());
-    let typed: std::collections::BTreeSet<_> =
-        words.filter_map(|word| if let Word::Type(node) = word { Some(node) } else { None }).collect();
+    let typed = typed_nodes(plan);
     let (runtime, holes) = (runtime(), typed.iter().map(|&node| type_hole(node)));
     let body = Cpu {
         tree,
@@ -60,6 +59,7 @@ pub fn body(function: &Function, plan: &Plan, tree: &Tree) -> TokenStream {
             .collect(),
         typed: typed.iter().copied().collect(),
         changes: HashMap::new(),
+        aliases: HashSet::new(),
         depth: 0,
         names: 0,
     }
@@ -70,32 +70,6 @@ pub fn body(function: &Function, plan: &Plan, tree: &Tree) -> TokenStream {
 pub fn operator_hole(operator: Operator) -> TokenStream {
     let (runtime, tag) = (runtime(), format_ident!("{operator:?}"));
     quote!(#runtime::hole::<#runtime::reduce::#tag>())
-}
-
-/// The variables, and fields of them, that a loop does not change and that arithmetic in it takes by value. They are `Copy`.
-fn invariant_operands(counted: &ir::For) -> Vec<&ir::Expr> {
-    let (all, written) = (ir::statements(&counted.body), writes(&counted.body));
-    let takes_values = |part: &&ir::Expr| match part.kind {
-        Kind::Binary(operation) => {
-            matches!(operation.symbol, "+" | "-" | "*" | "/" | "%" | "<<" | ">>" | "&" | "|" | "^")
-        }
-        _ => matches!(part.kind, Kind::Cast { .. }),
-    };
-    let is_invariant = |operand: &&ir::Expr| {
-        let (fields, is_indexed) = field_path(operand);
-        let changes =
-            written.iter().filter(|write| !matches!(write.how, How::Passed) && Some(write.root) == operand.root());
-        let mut paths = changes.map(|write| field_path(write.place).0);
-        !is_indexed
-            && operand.root().is_some_and(|root| root < counted.counter)
-            && !paths.any(|path| paths_overlap(&path, &fields))
-    };
-    let parts = all.into_iter().flat_map(ir::Stmt::expressions).flat_map(ir::Expr::parts);
-    parts.filter(takes_values).flat_map(|part| &part.operands).filter(is_invariant).collect()
-}
-
-fn type_hole(node: NodeId) -> Ident {
-    hidden(format_args!("type_{node}"))
 }
 
 /// What a loop does to a node inside it.
@@ -115,6 +89,10 @@ enum Change {
     Swap,
     /// An update that other iterations may make too, and the target of its gathering if it has one.
     Atomic(Option<Ident>),
+    /// An access that this auditor is told of, and whether it writes.
+    Audited(Ident, bool),
+    /// The same, for a call of `swap`.
+    AuditedSwap(Ident),
     /// An update of a reduction, which sets this flag.
     Flag(Ident),
 }
@@ -131,6 +109,7 @@ struct Cpu<'a> {
     typed: HashSet<NodeId>,
     /// Those of the enclosing loops, innermost change first.
     changes: HashMap<NodeId, Vec<Change>>,
+    aliases: HashSet<String>,
     depth: usize,
     names: usize,
 }
@@ -165,12 +144,29 @@ impl<'a> Cpu<'a> {
         hidden(format_args!("{purpose}_{}", self.names))
     }
 
+    /// A variable's own name, with another hygiene, if that is free. The borrow checker's messages show it.
+    fn alias_for(&mut self, place: &Expr) -> Ident {
+        let variable = if let Expr::Path(path) = place { path.path.get_ident() } else { None };
+        match variable.filter(|&name| {
+            name != "self" && !name.to_string().starts_with('_') && self.aliases.insert(name.to_string())
+        }) {
+            Some(variable) => {
+                let mut alias = variable.clone();
+                alias.set_span(proc_macro2::Span::mixed_site());
+                alias
+            }
+            None => self.name("shared"),
+        }
+    }
+
     fn change(&mut self, node: NodeId, change: Change) {
         self.changes.entry(node).or_default().push(change);
     }
 
     fn changed(&mut self, node: NodeId, expr: Expr, change: Change) -> Expr {
         let span = first_span(self.tree.node(node));
+        let described = matches!(change, Change::Audited(..) | Change::AuditedSwap(_))
+            .then(|| format!("`{}` on line {}", quoted(self.tree.node(node)), span.start().line));
         Expr::Verbatim(match (change, expr) {
             (Change::Unchecked { mutable: true }, place) => quote!((*unsafe { &mut #place })),
             (Change::Unchecked { mutable: false }, place) => quote!((*unsafe { &#place })),
@@ -180,6 +176,11 @@ impl<'a> Cpu<'a> {
             }
             (Change::Whole(shared), _) => quote!((*unsafe { &mut *#shared.start() })),
             (Change::Swap, call) => quote!(unsafe { #call }),
+            (Change::Audited(auditor, true), place) => quote!((*#auditor.write(#described, &mut #place))),
+            (Change::Audited(auditor, false), place) => quote!((*#auditor.read(#described, &#place))),
+            (Change::AuditedSwap(auditor), Expr::MethodCall(syn::ExprMethodCall { receiver, args, .. })) => {
+                quote!(#auditor.swap(#described, #receiver, #args))
+            }
             (Change::Alias(mut alias), _) => {
                 alias.set_span(alias.span().located_at(span));
                 alias.into_token_stream()
@@ -262,7 +263,9 @@ impl<'a> Cpu<'a> {
         let copies = if has_threads { self.copy_invariants(node) } else { Vec::new() };
         for (container, place) in plan.containers.iter().zip(containers) {
             let Some((name, statement)) = self.share(container, &place, has_threads) else { continue };
-            let is_its = |gathering: &&Gathering| has_threads && gathering.slice.node == Some(container.node);
+            let is_its = |gathering: &&Gathering| {
+                has_threads && container.uses.iter().any(|used| gathering.slice.node == Some(used.container))
+            };
             if let Some(Gathering { operator, updates, .. }) = plan.gatherings.iter().find(is_its) {
                 let (gathering, target, operator) =
                     (self.name("gathering"), self.name("target"), operator_hole(*operator));
@@ -277,6 +280,7 @@ impl<'a> Cpu<'a> {
             names.push(name);
             setup.push(statement);
         }
+        let audit = self.audit(node, plan);
         let reductions = if has_threads { self.accumulate(plan, &places) } else { Reductions::default() };
         for (update, role) in &plan.roles {
             match (role, self.updates[update].operator_node) {
@@ -299,6 +303,8 @@ impl<'a> Cpu<'a> {
 
         let Reductions { before, start, results, combined, after } = reductions;
         let (left, right, totals, local) = (hidden("left"), hidden("right"), hidden("totals"), self.name("items"));
+        let [opened, entered, closed] =
+            audit.map_or_else(Default::default, |audit| audit.code(written, &local, &position));
         let closure = quote!(|#chunk| {
             #(let #names = #names;)*
             let #local = unsafe { #runtime::items::Items::local_copy(&#items) };
@@ -306,6 +312,7 @@ impl<'a> Cpu<'a> {
             #(#entering)*
             #(#start)*
             #label for #position in #chunk {
+                #entered
                 let #pat = unsafe { #runtime::items::Items::get(&*#local, #position) };
                 #body
             }
@@ -331,120 +338,11 @@ impl<'a> Cpu<'a> {
             #checks
             #(#before)*
             #(#setup)*
+            #opened
             let #totals = #run;
+            #closed
             #(#after)*
         })
-    }
-
-    /// Gives each chunk its own copy of the numbers that the loop computes with. Otherwise any store through a raw pointer
-    /// might change them, and the loop could not be vectorised.
-    fn copy_invariants(&mut self, node: NodeId) -> Vec<TokenStream> {
-        let mut copies: Vec<(&ir::Expr, Ident)> = Vec::new();
-        let mut statements = Vec::new();
-        for operand in invariant_operands(self.loops[&node]) {
-            let Some(used) =
-                operand.node.filter(|&used| self.tree.is_in_body(node, used) && !self.changes.contains_key(&used))
-            else {
-                continue;
-            };
-            let known = copies.iter().find(|(known, _)| known.same_as(operand)).map(|(_, name)| name.clone());
-            let name = known.unwrap_or_else(|| {
-                let (name, value) = (self.name("copy"), self.with_parts_rewritten(used));
-                statements.push(quote!(let #name = #value;));
-                copies.push((operand, name.clone()));
-                name
-            });
-            self.change(used, Change::Alias(name));
-        }
-        statements
-    }
-
-    /// The loop's header as the runtime's `Items`.
-    fn items(&mut self, header: &'a Expr) -> TokenStream {
-        let runtime = runtime();
-        let mut rewritten = |expr: &'a Expr| self.rewritten(self.tree.id(expr));
-        match peel(header) {
-            Expr::Range(_) => rewritten(peel(header)).into_token_stream(),
-            Expr::MethodCall(call) if crate::syntax::is_iterator(header) => {
-                let (method, name) = (&call.method, call.method.to_string());
-                match &*name {
-                    "into_iter" => self.items(&call.receiver),
-                    "iter" | "iter_mut" => {
-                        let elements = rewritten(peel(header));
-                        quote!(#runtime::items::Elements::items(#elements))
-                    }
-                    _ if name.starts_with("chunks") || name == "windows" => {
-                        let (slice, sizes) =
-                            (rewritten(&call.receiver), call.args.iter().map(rewritten).collect::<Vec<_>>());
-                        let mutability = name.ends_with("_mut").then(|| quote!(mut));
-                        quote!(#runtime::items::#method(&#mutability (#slice)[..], #(#sizes),*))
-                    }
-                    _ => {
-                        let inner = self.items(&call.receiver);
-                        let arguments = call.args.iter().map(|argument| {
-                            if name == "zip" {
-                                self.items(argument)
-                            } else {
-                                self.rewritten(self.tree.id(argument)).into_token_stream()
-                            }
-                        });
-                        quote!(#runtime::items::Items::#method(#inner, #(#arguments),*))
-                    }
-                }
-            }
-            other => {
-                let elements = rewritten(other);
-                quote!(#runtime::items::Elements::items(::core::iter::IntoIterator::into_iter(#elements)))
-            }
-        }
-    }
-
-    fn checks(&mut self, plan: &LoopPlan, count: &Ident) -> TokenStream {
-        let runtime = runtime();
-        let checks = plan.checks.iter().map(|check| {
-            let holds =
-                Condition::any([check.trivial.clone(), Condition::all([check.distinct.clone(), check.exact.clone()])]);
-            // Words are not whole token trees, so they are joined as text, with a name for each that is not text already.
-            let (mut text, mut names) = (String::new(), Vec::new());
-            for word in holds.words() {
-                let value = match word {
-                    Word::Text(word) => {
-                        text += &word;
-                        continue;
-                    }
-                    Word::Type(node) => type_hole(node).into_token_stream(),
-                    Word::Number(number) => quote!(#runtime::exact(&(#number as i64))),
-                    Word::Atom(atom) => {
-                        let value = self.atom(&plan.atoms[atom], count);
-                        quote!(#runtime::exact(&(#value)))
-                    }
-                };
-                let name = format_ident!("__word_{}", names.len());
-                text += &format!("{name}()");
-                names.push(quote!(let #name = || #value;));
-            }
-            let (holds, message): (TokenStream, _) =
-                (text.parse().expect("a condition is an expression"), &check.message);
-            let found = check.collision.as_ref().map_or(quote!(""), |Collision { atoms, search }| {
-                let values = atoms.iter().map(|&atom| self.atom(&plan.atoms[atom], count));
-                quote!((#search)(&[#(#runtime::wide(&(#values))),*]))
-            });
-            let panic =
-                quote_spanned!(first_span(self.tree.node(check.node))=> ::core::panic!("{}{}", #message, #found));
-            quote!({ #(#names)* if !(#holds) { #panic } })
-        });
-        checks.collect()
-    }
-
-    fn atom(&mut self, atom: &Atom, count: &Ident) -> TokenStream {
-        match atom {
-            Atom::Count => count.into_token_stream(),
-            Atom::Value(ir::Expr { node: Some(node), .. }) => self.rewritten(*node).into_token_stream(),
-            Atom::Value(length) => {
-                let slice = self.rewritten(length.operands[0].node.expect("an atom is in the user's terms"));
-                quote!((#slice).len())
-            }
-        }
     }
 
     /// Gives the loop's body its way to a container, if it needs one: a name, and the statement that declares it.
@@ -461,7 +359,7 @@ impl<'a> Cpu<'a> {
         if is_shared_already {
             return None;
         }
-        let name = self.name("shared");
+        let name = self.alias_for(place);
         if !uses.iter().any(|used| is_write(used.kind)) {
             // An `Array` checks where its elements are each time that it is indexed, and see `copy_invariants`.
             let is_worth_a_slice = has_threads && uses.iter().any(|used| used.index.is_some());
@@ -488,61 +386,4 @@ impl<'a> Cpu<'a> {
         let shared = if container.is_indexed { quote!(new(&mut (#place)[..])) } else { quote!(one(&mut #place)) };
         Some((name.clone(), quote!(let #name = #runtime::Shared::#shared;)))
     }
-
-    /// Gives each chunk of the loop its own accumulators.
-    fn accumulate(&mut self, plan: &LoopPlan, places: &[Expr]) -> Reductions {
-        let (runtime, left, right, totals) = (runtime(), hidden("left"), hidden("right"), hidden("totals"));
-        let mut code = Reductions::default();
-        for (reduction, place) in plan.reductions.iter().zip(places) {
-            let (total, pointer, slot) =
-                (self.name("total"), self.name("accumulator"), syn::Index::from(code.results.len()));
-            let (identity, combine, apply) = match reduction.operator {
-                Operator::Custom(index) => {
-                    let custom = &self.customs[index].name;
-                    (
-                        quote!(#custom.identity),
-                        quote!((#custom.combine)(#left.#slot, #right.#slot)),
-                        quote!(#place = (#custom.combine)(#place, #totals.#slot);),
-                    )
-                }
-                builtin => {
-                    let (operator, ty) = (operator_hole(builtin), self.name("type"));
-                    code.before.push(quote!(let #ty = #runtime::hole(); if false { #runtime::diverge(); #runtime::tap_place(#ty, &#place); }));
-                    (
-                        quote!(#runtime::reduce::identity(#operator, #ty)),
-                        quote!(#runtime::reduce::combine(#operator, #left.#slot, #right.#slot)),
-                        quote!(#runtime::reduce::apply(#operator, &mut #place, #totals.#slot);),
-                    )
-                }
-            };
-            code.start.push(quote!(let mut #total = #identity; let #pointer = #runtime::Shared::one(&mut #total);));
-            code.results.push(total);
-            code.combined.push(combine);
-            reduction.nodes.iter().for_each(|&node| self.change(node, Change::Whole(pointer.clone())));
-            if !reduction.may_not_exist() {
-                code.after.push(apply);
-                continue;
-            }
-            let (updated, flag, slot) = (self.name("updated"), self.name("flag"), syn::Index::from(code.results.len()));
-            code.start.push(quote!(let mut #updated = false; let #flag = #runtime::Shared::one(&mut #updated);));
-            code.results.push(updated);
-            code.combined.push(quote!(#left.#slot | #right.#slot));
-            reduction.updates.iter().for_each(|update| self.change(update.node, Change::Flag(flag.clone())));
-            code.after.push(quote!(if #totals.#slot { #apply }));
-        }
-        code
-    }
-}
-
-/// The parts of a loop that its reductions add.
-#[derive(Default)]
-struct Reductions {
-    before: Vec<TokenStream>,
-    /// At the start of each chunk.
-    start: Vec<TokenStream>,
-    /// What each chunk returns.
-    results: Vec<Ident>,
-    /// For each result, how two chunks' are joined.
-    combined: Vec<TokenStream>,
-    after: Vec<TokenStream>,
 }

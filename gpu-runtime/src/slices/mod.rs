@@ -1,13 +1,17 @@
 //! What a slice parameter of a `#[gpu]` function accepts.
 
+mod cudarc;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+
 use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::marshal::Writer;
 
-/// What a `&[T]` parameter takes: slices, fixed arrays, vectors, [`Array`](crate::Array)s and their views,
-/// and pointers to these.
+/// What a `&[T]` parameter takes: slices, fixed arrays, vectors, [`Array`](crate::Array)s and their views, cudarc's
+/// `CudaSlice`s and their views, contiguous arrays of `ndarray` with that feature, and pointers to these.
 #[diagnostic::on_unimplemented(message = "expected a slice or `Array` of `{T}`, found `{Self}`")]
 pub trait Input<T> {
     /// The elements, brought to the host if they are not there.

@@ -11,7 +11,7 @@ pub(super) enum Side {
     Zeros,
 }
 
-/// Covers an array with runs of elements that are on the same side.
+/// Covers an array with runs of bytes that are on the same side.
 pub(super) struct Residence {
     /// In order, with no two neighbours on the same side.
     runs: Vec<(Range<usize>, Side)>,

@@ -1,0 +1,148 @@
+//! Owned device memory, and the count of what is taken and moved.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::{Device, identity};
+use crate::error::Error;
+use crate::settings::settings;
+
+/// How much of a device's memory buffers may take, and do.
+pub(crate) struct Budget {
+    total: usize,
+    used: AtomicUsize,
+}
+
+thread_local! {
+    /// A test's stand-in for `GPU_LOOPS_MEMORY`.
+    pub(crate) static TEST_CAP: Cell<Option<usize>> = const { Cell::new(None) };
+    static MOVED: Cell<Traffic> = const { Cell::new(Traffic { up: 0, down: 0 }) };
+}
+
+impl Budget {
+    pub const fn new(total: usize) -> Budget {
+        Budget { total, used: AtomicUsize::new(0) }
+    }
+
+    /// What the user allows, if that is less than there is.
+    pub fn cap(&self) -> Option<usize> {
+        TEST_CAP.get().or_else(|| settings().ok()?.memory).filter(|&cap| cap < self.total)
+    }
+
+    pub fn limit(&self) -> usize {
+        self.cap().unwrap_or(self.total)
+    }
+
+    pub fn used(&self) -> usize {
+        self.used.load(Relaxed)
+    }
+}
+
+/// Bytes that have gone to a device, and come from one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traffic {
+    pub up: usize,
+    pub down: usize,
+}
+
+impl Traffic {
+    /// What `work` moves on this thread.
+    pub fn of<R>(work: impl FnOnce() -> R) -> (R, Traffic) {
+        let (before, result) = (Traffic::so_far(), work());
+        (result, before.since())
+    }
+
+    pub fn so_far() -> Traffic {
+        MOVED.get()
+    }
+
+    /// What this thread has moved since that was all.
+    pub fn since(self) -> Traffic {
+        Traffic { up: MOVED.get().up - self.up, down: MOVED.get().down - self.down }
+    }
+
+    /// Adds it to what this thread has moved.
+    pub fn count(self) {
+        MOVED.set(Traffic { up: MOVED.get().up + self.up, down: MOVED.get().down + self.down });
+    }
+}
+
+pub(crate) struct Buffer {
+    device: &'static dyn Device,
+    address: u64,
+    len: usize,
+}
+
+impl Buffer {
+    /// What one of this length takes. An atomic update of a byte touches the whole word around it.
+    pub fn cost(len: usize) -> usize {
+        len.max(1).next_multiple_of(4)
+    }
+
+    pub fn new(device: &'static dyn Device, len: usize) -> Result<Buffer, Error> {
+        let (budget, cost) = (device.budget(), Buffer::cost(len));
+        if cost > budget.limit().saturating_sub(budget.used()) {
+            return Err(Error::OutOfMemory(cost));
+        }
+        let address = device.allocate(cost)?;
+        budget.used.fetch_add(cost, Relaxed);
+        Ok(Buffer { device, address, len })
+    }
+
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_on(&self, device: &'static dyn Device) -> bool {
+        identity(self.device) == identity(device)
+    }
+
+    /// Runs `operation` on the address of `range`, unless it is empty.
+    fn on(&self, range: &Range<usize>, operation: impl FnOnce(u64) -> Result<(), Error>) -> Result<(), Error> {
+        assert!(range.end <= self.len);
+        if range.is_empty() { Ok(()) } else { operation(self.address + range.start as u64) }
+    }
+
+    /// # Safety
+    /// `from` must be valid for reading `range.len()` bytes, until a later download or kernel has ended.
+    pub unsafe fn upload(&self, range: Range<usize>, from: *const u8) -> Result<(), Error> {
+        Traffic { up: range.len(), down: 0 }.count();
+        // SAFETY: `on` checks this side, and the caller the other.
+        self.on(&range, |address| unsafe { self.device.upload(address, from, range.len()) })
+    }
+
+    /// # Safety
+    /// `to` must be valid for writing `range.len()` bytes.
+    pub unsafe fn download(&self, range: Range<usize>, to: *mut u8) -> Result<(), Error> {
+        Traffic { up: 0, down: range.len() }.count();
+        // SAFETY: `on` checks this side, and the caller the other.
+        self.on(&range, |address| unsafe { self.device.download(to, address, range.len()) })
+    }
+
+    /// Downloads all of it for the runtime's own use, which is no traffic of the user's.
+    ///
+    /// # Safety
+    /// `to` must be valid for writing its length.
+    pub unsafe fn download_uncounted(&self, to: *mut u8) -> Result<(), Error> {
+        // SAFETY: `on` checks this side, and the caller the other.
+        self.on(&(0..self.len), |address| unsafe { self.device.download(to, address, self.len) })
+    }
+
+    pub fn zero(&self, range: Range<usize>) -> Result<(), Error> {
+        // SAFETY: `on` checks the range.
+        self.on(&range, |address| unsafe { self.device.zero(address, range.len()) })
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: the buffer owns the allocation.
+        unsafe { self.device.free(self.address) };
+        self.device.budget().used.fetch_sub(Buffer::cost(self.len), Relaxed);
+    }
+}

@@ -1,0 +1,184 @@
+//! A call on a device: finds room for its data, runs its kernel, and turns the outcome into a result or a panic.
+
+use std::mem::MaybeUninit;
+use std::time::Duration;
+
+use super::blocks::{Work, blocks_for};
+use super::kernels::{Linked, linked};
+use super::placement::{Placement, costs};
+use super::streaming::Stream;
+use crate::device::Device;
+use crate::device::buffer::Traffic;
+use crate::device::orders::Orders;
+use crate::device::report::{MOST_LINES, Outcome};
+use crate::error::{Error, Size, notify, or_panic};
+use crate::holes::Callee;
+use crate::link::{Program, Variant};
+use crate::marshal::{Block, Memory, Region, Writer};
+use crate::memory::Turn;
+use crate::settings;
+use crate::tools::profile;
+
+pub(super) struct Launch {
+    pub device: &'static dyn Device,
+    pub function: Callee,
+    pub work: Option<Work>,
+    pub is_profiled: bool,
+}
+
+/// The ways to fit a call on the device, in the order in which they are tried.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    /// Arrays stay there afterwards.
+    Whole,
+    /// A view's part of its array is copied for the call, as a slice is.
+    ViewsAlone,
+    Streamed,
+}
+
+impl Launch {
+    /// Returns the bytes of the result.
+    ///
+    /// # Safety
+    /// `writer` must have been given the function's arguments, in order, and they must be live and unused since.
+    #[track_caller]
+    pub unsafe fn run(&self, writer: Writer) -> Vec<MaybeUninit<u8>> {
+        // SAFETY: as the caller promises.
+        let (Program { sites, .. }, outcome) = or_panic(unsafe { self.fit_and_run(writer) });
+        outcome.lines.iter().for_each(|line| print!("{}", line.text(sites)));
+        if outcome.lost_lines > 0 {
+            notify(format_args!("{} more lines were not printed: one call can print {MOST_LINES}", outcome.lost_lines));
+        }
+        match outcome.result {
+            Ok(bytes) => bytes,
+            Err(fault) => panic!("{}", fault.with_place(sites)),
+        }
+    }
+
+    fn linked(&self, is_streamed: bool) -> &'static Linked {
+        linked(self.device, self.function, Variant { is_streamed, is_timed: self.is_profiled })
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    unsafe fn fit_and_run(&self, writer: Writer) -> Result<(&'static Program, Outcome), Error> {
+        let (Writer { block, mut regions, longest_slice, .. }, plain) = (writer, self.linked(false));
+        let can_page = |region: &Region| {
+            plain.program.parameters[region.argument].need_of_whole.is_none()
+                && !matches!(region.memory, Memory::Device(_))
+        };
+        let (limit, mut needed) = (self.device.budget().limit(), 0);
+        for fit in [Fit::Whole, Fit::ViewsAlone, Fit::Streamed] {
+            let is_paged = |region: &Region| fit == Fit::Streamed && can_page(region);
+            let is_view =
+                |region: &Region| matches!(&region.memory, Memory::Array(array, _) if array.len() > region.len);
+            if fit != Fit::Whole {
+                for region in regions.iter_mut().filter(|region| is_view(region) || is_paged(region)) {
+                    region.memory = Memory::Host(region.on_host().expect("it is a slice or an array"));
+                }
+            }
+            needed =
+                regions.iter().zip(costs(&regions)).filter(|(region, _)| !is_paged(region)).map(|(_, cost)| cost).sum();
+            if needed > limit || fit == Fit::Streamed && !regions.iter().any(is_paged) {
+                continue;
+            }
+            // Other threads need not wait for the compiler.
+            let linked = if fit == Fit::Streamed { self.linked(true) } else { plain };
+            linked.kernel()?;
+            let mut turn = Turn::take(self.device);
+            let placement = match Placement::reserve(&mut turn, &mut regions, is_paged) {
+                Err(Error::OutOfMemory(_)) => continue,
+                placement => placement?,
+            };
+            let how = if fit == Fit::Streamed {
+                How::Streamed { room: limit - needed }
+            } else {
+                How::AtOnce { longest_slice }
+            };
+            // SAFETY: as the caller promises.
+            return Ok((&linked.program, unsafe { self.run_placed(linked, &mut turn, placement, block, how) }?));
+        }
+        Err(self.too_large(&plain.program, &regions, needed))
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run), and `placement` must be of the regions of `arguments`.
+    unsafe fn run_placed(
+        &self,
+        linked: &Linked,
+        turn: &mut Turn,
+        mut placement: Placement,
+        mut arguments: Block,
+        how: How,
+    ) -> Result<Outcome, Error> {
+        let program = &linked.program;
+        let sizes = arguments.bytes.clone();
+        let overwritten = |region: &Region| {
+            let parameter = &program.parameters[region.argument];
+            // SAFETY: they are the program's arguments.
+            let (elements, size) =
+                (unsafe { parameter.overwritten.as_ref()?.elements(&sizes) }?, parameter.element_size?);
+            Some(elements.start.checked_mul(size)?..elements.end.checked_mul(size)?)
+        };
+        let uploaded = |region: &Region, traffic: Traffic| {
+            if self.is_profiled {
+                profile::sent(program, region, traffic.up, matches!(how, How::Streamed { .. }));
+            }
+        };
+        let clocks = (!program.clocks.is_empty()).then(|| turn.allocate(8 * program.clocks.len())).transpose()?;
+        clocks.iter().try_for_each(|clocks| clocks.zero(0..clocks.len()))?;
+        let orders = Orders { clocks: clocks.as_ref().map_or(0, |clocks| clocks.address()), ..Orders::default() };
+        // SAFETY: as the caller promises. The arguments were written as the linker laid them out, from the same descriptions.
+        let outcome = unsafe {
+            placement.fill(&mut arguments, overwritten, uploaded)?;
+            arguments.bytes.resize(program.arguments_size, MaybeUninit::new(0));
+            let arguments = &mut arguments.bytes;
+            let outcome = match how {
+                How::AtOnce { longest_slice } => {
+                    linked.run(blocks_for(program, self.work, longest_slice), arguments, orders, &[])
+                }
+                How::Streamed { room } => {
+                    Stream { turn, linked, arguments, regions: placement.regions(), orders, room }.run()
+                }
+            };
+            let finished = placement.finish(outcome.as_ref().is_ok_and(|outcome| outcome.result.is_ok()));
+            outcome.and_then(|outcome| finished.map(|()| outcome))?
+        };
+        if let Some(clocks) = clocks.filter(|_| outcome.result.is_ok()) {
+            let mut times = vec![0_u64; program.clocks.len()];
+            // SAFETY: they are as long.
+            unsafe { clocks.download_uncounted(times.as_mut_ptr().cast())? };
+            profile::ran_alone(program, times.into_iter().map(Duration::from_nanos));
+        }
+        Ok(outcome)
+    }
+
+    fn too_large(&self, program: &Program, regions: &[Region], needed: usize) -> Error {
+        let (budget, mut sizes) = (self.device.budget(), vec![0; program.parameters.len()]);
+        regions.iter().zip(costs(regions)).for_each(|(region, cost)| sizes[region.argument] += cost);
+        let mut parts: Vec<_> = program.parameters.iter().zip(sizes).filter(|(_, size)| *size > 0).collect();
+        parts.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+        let parts = parts.into_iter().filter_map(|(parameter, size)| {
+            Some(format!(
+                "`{}` takes {}, and cannot be streamed because {}",
+                parameter.name,
+                Size(size),
+                parameter.need_of_whole.as_ref()?
+            ))
+        });
+        let cause = match budget.cap() {
+            _ if needed <= budget.limit() => {
+                Some("other processes, other libraries or lent arrays have too much of that".to_owned())
+            }
+            cap => cap.map(|_| format!("{} sets that limit", settings::MEMORY)),
+        };
+        let detail = parts.chain(cause).collect::<Vec<_>>().join("; ");
+        Error::TooLarge { function: program.template.name, needed, room: budget.limit(), detail }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum How {
+    AtOnce { longest_slice: usize },
+    Streamed { room: usize },
+}

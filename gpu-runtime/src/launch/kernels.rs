@@ -1,0 +1,75 @@
+//! Links, compiles and loads each kernel once.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::{OnceLock, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+use crate::device::orders::Orders;
+use crate::device::report::Outcome;
+use crate::device::{self, Device, Kernel};
+use crate::error::Error;
+use crate::holes::Callee;
+use crate::link::{self, Program, Variant};
+use crate::types::Bytes;
+
+thread_local! {
+    static COMPILING: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// How long this thread's calls have spent on compiling their kernels, so that a timing can leave that out.
+pub fn time_compiling() -> Duration {
+    COMPILING.get()
+}
+
+fn compiling<R>(work: impl FnOnce() -> R) -> R {
+    let (start, result) = (Instant::now(), work());
+    COMPILING.set(COMPILING.get() + start.elapsed());
+    result
+}
+
+pub(super) struct Linked {
+    pub program: Program,
+    device: &'static dyn Device,
+    /// A call that has to be streamed needs only the program of the plain variant.
+    kernel: OnceLock<Result<Box<dyn Kernel>, Error>>,
+}
+
+/// Linking and compiling take long, so they hold up only the callers of the same function.
+pub(super) fn linked(device: &'static dyn Device, function: Callee, variant: Variant) -> &'static Linked {
+    type Key = (usize, usize, Variant);
+    static SLOTS: RwLock<BTreeMap<Key, &OnceLock<Linked>>> = RwLock::new(BTreeMap::new());
+    let key = (device::identity(device), function.key(), variant);
+    let known = SLOTS.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
+    let slot = known.unwrap_or_else(|| {
+        *SLOTS.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| Box::leak(Box::default()))
+    });
+    slot.get_or_init(|| Linked {
+        program: compiling(|| link::link(function, device.limits(), variant)),
+        device,
+        kernel: OnceLock::new(),
+    })
+}
+
+impl Linked {
+    pub fn kernel(&self) -> Result<&dyn Kernel, Error> {
+        self.kernel.get_or_init(|| compiling(|| self.device.load(&self.program))).as_deref().map_err(Error::clone)
+    }
+
+    /// Runs it on up to so many blocks.
+    ///
+    /// # Safety
+    /// `arguments` must be the program's, and all that they and the orders refer to must be on the device.
+    pub unsafe fn run(
+        &self,
+        blocks: u32,
+        arguments: &mut Bytes,
+        orders: Orders,
+        windows: &[u64],
+    ) -> Result<Outcome, Error> {
+        let (program, kernel) = (&self.program, self.kernel()?);
+        program.orders_offset.into_iter().for_each(|offset| orders.write(windows, &mut arguments[offset..]));
+        // SAFETY: as the caller promises.
+        unsafe { kernel.run(blocks.clamp(1, kernel.resident_blocks().min(program.most_blocks)), arguments) }
+    }
+}

@@ -1,0 +1,65 @@
+//! Shows what calls compile to.
+
+use std::cell::RefCell;
+
+use crate::backend::{Choice, Target};
+use crate::device::cuda::Cuda;
+use crate::device::{Device, Limits};
+use crate::holes::Callee;
+use crate::link::{self, Program, Variant};
+
+thread_local! {
+    static RECORDED: RefCell<Vec<Callee>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(crate) fn record(function: Callee) {
+    RECORDED.with_borrow_mut(|recorded| {
+        if recorded.iter().all(|known| known.key() != function.key()) {
+            recorded.push(function);
+        }
+    });
+}
+
+/// The programs of the calls that `calls` makes on this thread, each once.
+pub(crate) fn programs<R>(limits: Limits, calls: impl FnOnce() -> R) -> Vec<Program> {
+    let outer = RECORDED.take();
+    let choice = Choice::new(Target::Record);
+    calls();
+    drop(choice);
+    let mut programs: Vec<Program> = Vec::new();
+    for function in RECORDED.replace(outer) {
+        let program = link::link(function, limits, Variant::default());
+        if programs.iter().all(|known| known.source != program.source) {
+            programs.push(program);
+        }
+    }
+    programs
+}
+
+fn limits() -> Limits {
+    Cuda::find().map_or(Limits::TYPICAL, Cuda::limits)
+}
+
+/// The CUDA C of each kernel that `calls` would launch. Needs no GPU and no NVRTC: the calls run on the CPU.
+///
+/// ```
+/// # use gpu_runtime::gpu;
+/// #[gpu]
+/// fn double(x: &[f32], y: &mut [f32]) {
+///     #[parallel]
+///     for i in 0..x.len() {
+///         y[i] = 2.0 * x[i];
+///     }
+/// }
+///
+/// assert!(gpu_runtime::cuda_source(|| double(&[1.0], &mut [0.0])).contains("y[i] = 2.0f * x[i];"));
+/// ```
+pub fn cuda_source<R>(calls: impl FnOnce() -> R) -> String {
+    programs(limits(), calls).into_iter().map(|program| program.source).collect::<Vec<_>>().join("\n")
+}
+
+/// How each kernel that `calls` would launch is mapped to the GPU: which slices can be streamed; its loops, with their
+/// reductions, barriers and remaining checks; where its local arrays live; and what runs on one thread. Needs no GPU and no NVRTC: the calls run on the CPU.
+pub fn explain<R>(calls: impl FnOnce() -> R) -> String {
+    programs(limits(), calls).into_iter().map(|program| program.explanation).collect::<Vec<_>>().join("\n")
+}
