@@ -27,13 +27,43 @@ use gpu_runtime::{Array, Real, gpu};
 pub fn scatter<T: Real, const N: usize>(elements: &[[u32; N]], at_corners: &[[T; N]], at_nodes: &mut [T]) {
     assert_eq!(elements.len(), at_corners.len(), "each element needs its forces");
     at_nodes.fill(T::ZERO);
-    #[parallel]
-    for (&nodes, &forces) in elements.iter().zip(at_corners) {
-        for corner in 0..N {
-            #[atomic]
-            at_nodes[nodes[corner] as usize] += forces[corner];
+    let bands = band_count(elements, at_nodes.len() * const { size_of::<T>() });
+    let len = at_nodes.len().div_ceil(bands);
+    for band in 0..bands {
+        // The last band takes any node that is not there, and panics.
+        let (first, last) = (band * len, if band + 1 < bands { (band + 1) * len - 1 } else { usize::MAX });
+        #[parallel]
+        for (&nodes, &forces) in elements.iter().zip(at_corners) {
+            for corner in 0..N {
+                let node = nodes[corner] as usize;
+                if first <= node && node <= last {
+                    #[atomic]
+                    at_nodes[node] += forces[corner];
+                }
+            }
         }
     }
+}
+
+/// If neighbouring elements have nodes far apart, most additions miss the cache. Reading the mesh a few times costs
+/// less, each time for a band of nodes that fits there.
+#[gpu]
+fn band_count<const N: usize>(elements: &[[u32; N]], bytes_at_nodes: usize) -> usize {
+    const BAND_BYTES: usize = 32 << 20;
+    const MOST_BANDS: usize = 4;
+    const SAMPLES: usize = 1024;
+    const FAR: u32 = 1 << 18;
+
+    let bands = bytes_at_nodes.div_ceil(BAND_BYTES);
+    if !matches!(bands, 2..=MOST_BANDS) || elements.len() < 2 * SAMPLES || N == 0 {
+        return 1;
+    }
+    let (spacing, mut jumps) = (elements.len() / SAMPLES, 0);
+    #[parallel]
+    for sample in 0..SAMPLES {
+        jumps += usize::from(elements[sample * spacing][0].abs_diff(elements[sample * spacing + 1][0]) > FAR);
+    }
+    if jumps > SAMPLES * 3 / 4 { bands } else { 1 }
 }
 
 /// Why elements do not make a mesh.

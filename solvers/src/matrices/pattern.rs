@@ -3,6 +3,8 @@
 //! A thread takes each short row. So that a few long rows hold up nothing, a warp takes each of those, and the very
 //! longest are cut into pieces.
 
+use std::cmp::Reverse;
+
 use gpu_runtime::{Array, gpu};
 
 use crate::{Operator, Scalar};
@@ -20,7 +22,8 @@ pub(super) struct Pattern {
     pub row_starts: Array<u32>,
     /// They rise within a row.
     pub columns: Array<u32>,
-    long_rows: Array<u32>,
+    /// A row, its first entry, and the entry after its last. The longest come first, which evens out the warps' work.
+    long_rows: Array<[u32; 3]>,
     /// A row that is longer than a warp's share, its first piece, and the piece after its last.
     cut_rows: Array<[u32; 3]>,
     /// The first entry of a piece, and the entry after its last.
@@ -39,9 +42,10 @@ impl Pattern {
                     .extend((start..end).step_by(share).map(|from| [from, end.min(from.saturating_add(share as u32))]));
                 cut_rows.push([row, first, pieces.len() as u32]);
             } else if len > LONGEST_SHORT_ROW {
-                long_rows.push(row);
+                long_rows.push([row, start, end]);
             }
         }
+        long_rows.sort_by_key(|&[_, start, end]| Reverse((end - start).ilog2()));
         Pattern {
             row_starts: row_starts.into(),
             columns: columns.into(),
@@ -66,7 +70,7 @@ impl Pattern {
 pub(crate) struct Rows<'a, T> {
     /// The whole matrix, unless it [has long rows](Self::has_long_rows). A kernel that needs no more is faster.
     pub short: ShortRows<'a, T>,
-    long_rows: &'a Array<u32>,
+    long_rows: &'a Array<[u32; 3]>,
     cut_rows: &'a Array<[u32; 3]>,
     pieces: &'a Array<[u32; 2]>,
 }
@@ -125,14 +129,14 @@ impl<T: Scalar> Rows<'_, T> {
     /// A kernel has several products in it, and each would otherwise have a copy of this.
     #[inline(never)]
     fn apply_long_rows(self, x: &[T], y: &mut [T]) {
-        let ShortRows { row_starts, columns, values } = self.short;
+        let ShortRows { columns, values, .. } = self.short;
         // A row's last piece may be short, but its others are whole shares.
         let mut sums = [T::ZERO; 2 * SHARES];
         // No row is listed twice.
         #[parallel(unsafe(independent))]
         for k in 0..self.long_rows.len() {
-            let row = self.long_rows[k] as usize;
-            y[row] = shared_sum(columns, values, x, row_starts[row], row_starts[row + 1]);
+            let [row, start, end] = self.long_rows[k];
+            y[row as usize] = shared_sum(columns, values, x, start, end);
         }
         if !self.cut_rows.is_empty() {
             #[parallel]
@@ -156,7 +160,7 @@ impl<T: Scalar> Rows<'_, T> {
 
 /// The product of some entries with `x`, shared among threads.
 #[gpu]
-fn shared_sum<T: Scalar>(columns: &[u32], values: &[T], x: &[T], start: u32, end: u32) -> T {
+pub(crate) fn shared_sum<T: Scalar>(columns: &[u32], values: &[T], x: &[T], start: u32, end: u32) -> T {
     let mut sum = T::ZERO;
     #[parallel]
     for entry in start as usize..end as usize {

@@ -2,8 +2,18 @@
 
 use gpu_runtime::gpu;
 
-use super::wheel::{CLASS_OF, CLASSES, GAPS, RESIDUES, WHEEL};
+use super::segment;
+use super::wheel::{CLASS_OF, CLASSES, GAPS, Modulus, RESIDUES, WHEEL};
 use super::window::Window;
+
+/// Offers the primes each class's whole row. A core keeps that in its cache, and has it to itself.
+#[gpu]
+pub(super) fn cross_out_by_rows(window: Window, composite: &mut [u32], primes: &[Modulus]) {
+    #[parallel]
+    for (row, &residue) in composite.chunks_exact_mut(window.stripes()).zip(&RESIDUES) {
+        segment::cross_out(row, primes, u32::from(residue), window.first_turn);
+    }
+}
 
 /// Sets the bits of `composite` for the multiples of some primes, from their squares on. The primes are the set bits of
 /// another window, which takes a sixteenth of the memory that a list would.

@@ -1,6 +1,6 @@
 //! Sieves segments of the wheel's classes, a block for each, in shared memory.
 
-use gpu_runtime::{Array, gpu, shared_memory_bytes};
+use gpu_runtime::{Array, View, gpu, shared_memory_bytes};
 
 use super::presieve::{PRESIEVE, Presieve};
 use super::wheel::{CLASSES, Modulus, RESIDUES};
@@ -13,7 +13,7 @@ pub(super) const MOST_WORDS: usize = 224 << 8;
 #[derive(Clone, Copy)]
 pub(super) struct Kernel {
     pub words: usize,
-    pub run: fn(Window, &Array<Modulus>, &mut Array<u32>) -> u64,
+    pub run: fn(Window, &View<Modulus>, &mut Array<u32>) -> u64,
 }
 
 impl Kernel {
@@ -44,6 +44,19 @@ const WARP_PRIMES: usize = 1024;
 #[gpu]
 fn bits_before(end: u32, word: usize) -> u32 {
     ((1_u64 << end.saturating_sub(32 * word as u32).min(32)) - 1) as u32
+}
+
+/// Sets the bits of the multiples of `primes`, in a stretch of a class that starts at `turn`.
+#[gpu]
+pub(super) fn cross_out(composite: &mut [u32], primes: &[Modulus], residue: u32, turn: u64) {
+    #[parallel]
+    for &prime in primes {
+        let mut bit = prime.next_multiple(residue, turn);
+        while bit as usize / 32 < composite.len() {
+            composite[bit as usize / 32] |= 1 << (bit % 32);
+            bit += prime.value;
+        }
+    }
 }
 
 /// Counts the numbers in the window that none of the primes divides. Unless `bits` is empty, it comes with a bit set for
@@ -81,14 +94,7 @@ fn sieve<const WORDS: usize>(window: Window, presieve: &Presieve, primes: &[Modu
             }
         }
 
-        #[parallel]
-        for &prime in thread_primes {
-            let mut bit = prime.next_multiple(residue, turn);
-            while bit as usize / 32 < composite.len() {
-                composite[bit as usize / 32] |= 1 << (bit % 32);
-                bit += prime.value;
-            }
-        }
+        cross_out(composite, thread_primes, residue, turn);
 
         if !bits.is_empty() {
             #[parallel]

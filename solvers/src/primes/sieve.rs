@@ -20,9 +20,11 @@ const KEPT_TURNS: u64 = 11 * PROMPT_TURNS;
 /// A launch is kept short, since a GPU that drives a display ends a long kernel.
 const MOST_TURNS: u64 = 64 * KEPT_TURNS;
 
-/// A prime is large if it is this many times the turns of a segment. A CPU loses more by a prime that misses a segment.
-fn large_ratio() -> u64 {
-    if is_on_gpu() { 4 } else { 1 }
+/// The greatest prime that is offered each segment, and the greatest that is offered each row, for a range of so many
+/// turns. A GPU loses less by a prime that misses a segment, and has no cache that a row would fit.
+fn limits(turns: u64, kernel: Kernel) -> (u64, u64) {
+    let (segment, row) = (turns.min(32 * kernel.words as u64), turns.min(KEPT_TURNS));
+    if is_on_gpu() { (4 * segment, 4 * segment) } else { (segment / 4, 2 * row) }
 }
 
 fn is_on_gpu() -> bool {
@@ -38,6 +40,8 @@ pub(super) struct Sieve {
     own_limit: u64,
     /// Of those that are not presieved.
     moduli: Array<Modulus>,
+    /// How many of those are offered each segment. The rest are offered each row.
+    in_segments: usize,
     /// The other primes up to the square root of `high`.
     large: Vec<Survivors>,
 }
@@ -49,10 +53,10 @@ impl Sieve {
 
     fn with(range: RangeInclusive<u64>, kernel: Kernel) -> Sieve {
         let (low, high) = if range.is_empty() { (1, 0) } else { range.into_inner() };
-        let (root, turns) = (high.isqrt(), (high.saturating_sub(low) / WHEEL).min(32 * kernel.words as u64));
+        let (root, (segment_limit, row_limit)) = (high.isqrt(), limits(high.saturating_sub(low) / WHEEL, kernel));
         // The large primes must all be survivors of their own sieve.
         let last_presieved = PRESIEVED[PRESIEVED.len() - 1];
-        let own_limit = (large_ratio() * turns).clamp(root.isqrt(), root).max(last_presieved);
+        let own_limit = row_limit.clamp(root.isqrt(), root).max(last_presieved);
 
         let own = if own_limit > last_presieved { Sieve::new(0..=own_limit).list() } else { PRESIEVED.to_vec().into() };
         let mut moduli = Array::zeros(own.len() - PRESIEVED.len());
@@ -60,7 +64,11 @@ impl Sieve {
             wheel::prepare(&own.view(PRESIEVED.len()..), &mut moduli);
         }
         let large = if root > own_limit { Sieve::new(own_limit + 1..=root).survivors().collect() } else { Vec::new() };
-        Sieve { low, high, kernel, own, own_limit, moduli, large }
+        let in_segments = match segment_limit < own_limit.min(row_limit) {
+            true => moduli.partition_point(|prime| u64::from(prime.value) <= segment_limit),
+            false => moduli.len(),
+        };
+        Sieve { low, high, kernel, own, own_limit, moduli, in_segments, large }
     }
 
     /// The places of those of its own primes that are in the range.
@@ -78,7 +86,7 @@ impl Sieve {
     pub fn counts(self) -> impl Iterator<Item = (Window, u64)> {
         let turns = if is_on_gpu() && self.large.is_empty() { MOST_TURNS } else { KEPT_TURNS };
         Window::cover(self.low, self.high, turns, self.kernel.words)
-            .map(move |window| (window, self.run(window, !self.large.is_empty()).0))
+            .map(move |window| (window, self.run(window, false).0))
     }
 
     pub fn survivors(self) -> impl Iterator<Item = Survivors> {
@@ -111,11 +119,16 @@ impl Sieve {
     }
 
     fn run(&self, window: Window, keeps_bits: bool) -> (u64, Array<u32>) {
-        let mut bits = Array::zeros(if keeps_bits { window.stripes() * wheel::CLASSES } else { 0 });
+        let (in_segments, in_rows) = (self.moduli.view(..self.in_segments), self.moduli.view(self.in_segments..));
+        let has_bits = keeps_bits || !in_rows.is_empty() || !self.large.is_empty();
+        let mut bits = Array::zeros(if has_bits { window.stripes() * wheel::CLASSES } else { 0 });
+        if !in_rows.is_empty() {
+            large::cross_out_by_rows(window, &mut bits, &in_rows);
+        }
         for primes in &self.large {
             large::cross_out(window, &mut bits, primes.window, &primes.bits);
         }
-        ((self.kernel.run)(window, &self.moduli, &mut bits), bits)
+        ((self.kernel.run)(window, &in_segments, &mut bits), bits)
     }
 }
 
