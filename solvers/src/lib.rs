@@ -24,6 +24,8 @@ mod operator;
 mod preconditioners;
 pub mod primes;
 pub mod problems;
+#[cfg(feature = "mpi")]
+pub mod ranks;
 pub mod reduce;
 mod scalar;
 

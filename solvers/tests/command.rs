@@ -1,18 +1,16 @@
 //! `gpu-solve`, as a user runs it.
 
+mod support;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use gpu_solvers::{Complex, matrix_market};
+use gpu_solvers::Complex;
 use serde_json::{Value, json};
 
-/// The executable that was built with this test, also if both have been copied to another machine.
-fn program() -> PathBuf {
-    let beside = std::env::current_exe().unwrap().with_file_name("gpu-solve");
-    if beside.exists() { beside } else { env!("CARGO_BIN_EXE_gpu-solve").into() }
-}
+use self::support::{folder_with_matrix, json, program, solution};
 
 fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(program());
@@ -22,31 +20,6 @@ fn command(folder: &Path, arguments: &str) -> Command {
 
 fn gpu_solve(folder: &Path, arguments: &str) -> Output {
     command(folder, arguments).output().unwrap()
-}
-
-fn solution(path: &Path, len: usize) -> Vec<Complex<f64>> {
-    matrix_market::read(path).unwrap().into_complex().into_vector(len).unwrap()
-}
-
-fn json(output: &Output) -> Value {
-    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
-}
-
-fn folder_with_matrix() -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(
-        folder.path().join("t.mtx"),
-        "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 2\n1 2 1\n2 2 3\n",
-    )
-    .unwrap();
-    fs::write(folder.path().join("b.mtx"), "%%MatrixMarket matrix array real general\n2 1\n4\n6\n").unwrap();
-    fs::write(folder.path().join("wide.mtx"), "%%MatrixMarket matrix array real general\n1 3\n4\n6\n7\n").unwrap();
-    fs::write(
-        folder.path().join("huge.mtx"),
-        "%%MatrixMarket matrix coordinate real general\n4000000000 4000000000 1\n1 1 1\n",
-    )
-    .unwrap();
-    folder
 }
 
 #[test]
@@ -162,6 +135,21 @@ fn a_full_disk_leaves_the_old_solution() {
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("cannot write x.mtx"));
     assert_eq!(fs::read_to_string(folder.path().join("x.mtx")).unwrap(), "precious");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_cannot_be_written_is_an_error_and_no_panic() {
+    let (folder, full) = (folder_with_matrix(), || fs::File::create("/dev/full").unwrap());
+    for arguments in ["primes 1e5 --print", "primes 100", "gmres t.mtx --json", "doctor"] {
+        let output = command(folder.path(), arguments).stdout(full()).output().unwrap();
+        assert!(
+            output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("No space left"),
+            "{output:?}"
+        );
+    }
+    let output = command(folder.path(), "primes 100").stderr(full()).output().unwrap();
+    assert!(output.status.success() && output.stdout == b"25\n", "{output:?}");
 }
 
 #[test]

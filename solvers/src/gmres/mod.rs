@@ -27,6 +27,8 @@ mod history;
 mod options;
 mod report;
 mod run;
+#[cfg(feature = "mpi")]
+mod split;
 mod strategy;
 mod workspace;
 
@@ -35,14 +37,12 @@ use std::ops::ControlFlow;
 use gpu_runtime::{Backend, Input, Output, current_backend};
 
 use self::cycle::load;
-use self::history::History;
 pub use self::options::{Options, Precision, Preconditioner};
 pub use self::report::{Error, Inverse, Method, Progress, Report, Stage, Status};
 use self::run::Run;
 use self::strategy::{Problem, Strategy};
 use self::workspace::{Spaces, Vectors};
 
-use crate::scalar::convert;
 use crate::{Jacobi, Operator, Scalar};
 
 type Callback<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + 'a;
@@ -134,45 +134,27 @@ impl<'a, T: Scalar> Solver<'a, T> {
         inverse: Inverse,
         iterate: impl FnOnce(&mut Run<T>, &mut Spaces<T>) -> Result<Status, Error>,
     ) -> Result<Report, Error> {
-        let (rows, options) = (a.size(), &self.options);
-        check_length("`b`", b.element_count(), rows)?;
-        check_length("`x`", x.element_count(), rows)?;
-        options.check()?;
-        let vectors = Vectors::reuse(&mut self.vectors, rows)?;
-        let [b_norm, x_norm, residual] = load(a, b, x, &mut vectors.b, &mut vectors.x, &mut vectors.r);
-        let finite = |norm: f64, name| if norm.is_finite() { Ok(norm) } else { Err(Error::NotFinite(name)) };
-        let b_norm = finite(b_norm, "the right-hand side")?;
-        finite(x_norm, "the initial guess")?;
-        let residual = finite(residual, "the matrix, or its product with the initial guess,")?;
-        if b_norm == 0.0 {
-            convert::<T, T>(&vectors.b, x);
-            let (status, history, stages) = (Status::Converged, vec![0.0], Vec::new());
-            return Ok(Report { status, iterations: 0, relative_residual: 0.0, history, stages });
-        }
-
-        let target = options.atol.max(options.rtol * b_norm);
-        let problem = Problem {
-            rows,
-            nonzeros: a.as_csr().map(|csr| csr.nonzeros()),
-            epsilon: T::EPSILON,
-            tolerance: target / b_norm,
-            is_on_gpu: current_backend()? == Backend::Gpu,
-        };
-        let mut run = Run {
-            vectors,
-            callback: &mut *self.callback,
-            strategy: Strategy::new(problem, options, inverse),
-            history: History::new(residual / b_norm),
-            stages: Vec::new(),
-            b_norm,
-            residual,
-            target,
-            iterations_left: options.max_iterations,
-        };
-        let status = run.end().map_or_else(|| iterate(&mut run, &mut self.spaces), Ok)?;
-        convert::<T, T>(&run.vectors.x, x);
-        Ok(run.report(status))
+        let vectors = prepare(&self.options, &mut self.vectors, a.size(), b.element_count(), x.element_count())?;
+        let norms = load(a, b, x, &mut vectors.b, &mut vectors.x, &mut vectors.r);
+        let (nonzeros, is_on_gpu) = (a.as_csr().map(|csr| csr.nonzeros()), current_backend()? == Backend::Gpu);
+        let problem = Problem { rows: a.size(), nonzeros, epsilon: T::EPSILON, is_on_gpu, is_split: false };
+        let run = Run::new(vectors, &mut *self.callback, &self.options, problem, inverse, norms)?;
+        run.finish(x, |run| iterate(run, &mut self.spaces))
     }
+}
+
+/// Checks the arguments, and finds room for the vectors.
+fn prepare<'v, T: Scalar>(
+    options: &Options,
+    slot: &'v mut Option<Vectors<T>>,
+    rows: usize,
+    b_len: usize,
+    x_len: usize,
+) -> Result<&'v mut Vectors<T>, Error> {
+    check_length("`b`", b_len, rows)?;
+    check_length("`x`", x_len, rows)?;
+    options.check()?;
+    Ok(Vectors::reuse(slot, rows)?)
 }
 
 fn check_length(name: &'static str, len: usize, size: usize) -> Result<(), Error> {

@@ -135,6 +135,13 @@ pub enum Error {
     /// Jacobi or ILU was asked for, and the operator does not tell its entries.
     #[error("Jacobi and ILU need the matrix's entries: make a `Csr` of it, or choose the polynomial")]
     NoEntries,
+    /// The polynomial was asked for, and the system is split among MPI ranks.
+    #[error("the polynomial preconditioner does not work across MPI ranks: choose Jacobi, ILU or none")]
+    SplitPolynomial,
+    /// One of the MPI ranks has had one of these errors.
+    #[cfg(feature = "mpi")]
+    #[error(transparent)]
+    OnRank(#[from] crate::ranks::RankError),
     /// There is no room for the solver's vectors, or the back end cannot be used.
     #[error(transparent)]
     Runtime(#[from] gpu_runtime::Error),

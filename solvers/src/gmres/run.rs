@@ -2,14 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use gpu_runtime::Array;
+use gpu_runtime::{Array, Output};
 
 use super::cycle::{Outcome, Plan, compute_residual, run_cycle};
 use super::givens::Growth;
 use super::history::History;
-use super::strategy::{Cycle, Strategy};
+use super::strategy::{Cycle, Problem, Strategy};
 use super::workspace::{Krylov, Spaces, Vectors};
-use super::{Callback, Error, Inverse, Progress, Report, Stage, Status};
+use super::{Callback, Error, Inverse, Options, Progress, Report, Stage, Status};
 use crate::preconditioners::polynomial;
 use crate::scalar::convert;
 use crate::{Csr, Ilu, Jacobi, Operator, Scalar};
@@ -22,18 +22,62 @@ const NOISE: f64 = 64.0;
 
 pub(super) struct Run<'a, 'callback, T> {
     pub vectors: &'a mut Vectors<T>,
-    pub callback: &'a mut Callback<'callback>,
+    callback: &'a mut Callback<'callback>,
     pub strategy: Strategy,
     pub history: History,
-    pub stages: Vec<Stage>,
-    pub b_norm: f64,
+    stages: Vec<Stage>,
+    b_norm: f64,
     /// The norm of the residual of `vectors.x`.
-    pub residual: f64,
-    pub target: f64,
-    pub iterations_left: usize,
+    residual: f64,
+    target: f64,
+    iterations_left: usize,
 }
 
-impl<T: Scalar> Run<'_, '_, T> {
+impl<'a, 'callback, T: Scalar> Run<'a, 'callback, T> {
+    /// `vectors` have been loaded, and the norms are those of `b`, `x` and the residual. `inverse` is the first to use.
+    pub fn new(
+        vectors: &'a mut Vectors<T>,
+        callback: &'a mut Callback<'callback>,
+        options: &Options,
+        problem: Problem,
+        inverse: Inverse,
+        [b_norm, x_norm, residual]: [f64; 3],
+    ) -> Result<Self, Error> {
+        let finite = |norm: f64, name| if norm.is_finite() { Ok(norm) } else { Err(Error::NotFinite(name)) };
+        let b_norm = finite(b_norm, "the right-hand side")?;
+        finite(x_norm, "the initial guess")?;
+        let residual = finite(residual, "the matrix, or its product with the initial guess,")?;
+        let target = options.atol.max(options.rtol * b_norm);
+        Ok(Run {
+            vectors,
+            callback,
+            strategy: Strategy::new(problem, target / b_norm, options, inverse),
+            history: History::new(residual / b_norm),
+            stages: Vec::new(),
+            b_norm,
+            residual,
+            target,
+            iterations_left: options.max_iterations,
+        })
+    }
+
+    /// Has `iterate` run cycles, if any are needed, and sets `x` to the best solution.
+    pub fn finish(
+        mut self,
+        x: &mut (impl Output<T> + ?Sized),
+        iterate: impl FnOnce(&mut Self) -> Result<Status, Error>,
+    ) -> Result<Report, Error> {
+        if self.b_norm == 0.0 {
+            convert::<T, T>(&self.vectors.b, x);
+            let (status, history, stages) = (Status::Converged, vec![0.0], Vec::new());
+            return Ok(Report { status, iterations: 0, relative_residual: 0.0, history, stages });
+        }
+        let status = self.end().map_or_else(|| iterate(&mut self), Ok)?;
+        convert::<T, T>(&self.vectors.x, x);
+        let (iterations, relative_residual) = (self.iterations(), self.residual / self.b_norm);
+        Ok(Report { status, iterations, relative_residual, history: self.history.finish(), stages: self.stages })
+    }
+
     /// Makes each preconditioner that the strategy asks for, and runs cycles with it.
     pub fn with_own_preconditioners(
         &mut self,
@@ -103,33 +147,38 @@ impl<T: Scalar> Run<'_, '_, T> {
                 fitted = Some(self.strategy.method);
             }
 
-            let method = self.strategy.method;
-            let trusted = if self.strategy.is_rounding() { ROUNDINGS * U::EPSILON } else { 0.0 };
-            let plan = Plan {
-                residual: self.residual,
-                reduction: trusted.max(self.target / self.residual),
-                steps: method.restart.min(self.iterations_left),
-            };
+            let (method, plan) = (self.strategy.method, self.plan::<U>());
             let estimates = &mut self.history.room_for(plan.steps);
             let Krylov { long, dots, small, terms, .. } = krylov;
             let (vectors, terms) = (self.vectors.parts(), &terms.view(..method.terms));
             let outcome = run_cycle(a, inner, m, vectors, long.parts(), dots, small.parts(), terms, estimates, plan);
-            if let Some(status) = self.conclude_cycle(a, outcome) {
+            if let Some(status) = self.conclude_cycle(outcome, |Vectors { b, x, r, .. }| compute_residual(a, b, x, r)) {
                 return Ok(Some(status));
             }
         }
         Ok(None)
     }
 
+    /// For a cycle in the type `U`.
+    pub fn plan<U: Scalar>(&self) -> Plan {
+        let trusted = if self.strategy.is_rounding() { ROUNDINGS * U::EPSILON } else { 0.0 };
+        let steps = self.strategy.method.restart.min(self.iterations_left);
+        Plan { residual: self.residual, reduction: trusted.max(self.target / self.residual), steps }
+    }
+
     /// Keeps the trial solution if it is better, and says whether the solve is over.
-    fn conclude_cycle(&mut self, a: &impl Operator<T>, Outcome { fit, residual }: Outcome) -> Option<Status> {
+    pub fn conclude_cycle(
+        &mut self,
+        Outcome { fit, residual }: Outcome,
+        restore_residual: impl FnOnce(&mut Vectors<T>) -> f64,
+    ) -> Option<Status> {
         let (method, before, vectors) = (self.strategy.method, self.residual, &mut *self.vectors);
         let is_better = residual < before * (1.0 - NOISE * T::EPSILON) || residual <= self.target;
         if is_better {
             std::mem::swap(&mut vectors.x, &mut vectors.trial);
             self.residual = residual;
         } else {
-            compute_residual(a, &vectors.b, &vectors.x, &mut vectors.r);
+            restore_residual(vectors);
         }
 
         let is_singular = fit.growth == Growth::Singular;
@@ -153,17 +202,12 @@ impl<T: Scalar> Run<'_, '_, T> {
     }
 
     /// Why no further cycle is needed or allowed, if that is so.
-    pub fn end(&self) -> Option<Status> {
+    fn end(&self) -> Option<Status> {
         let is_spent = (self.iterations_left == 0).then_some(Status::IterationLimit);
         if self.residual <= self.target { Some(Status::Converged) } else { is_spent }
     }
 
     fn iterations(&self) -> usize {
         self.stages.iter().map(|stage| stage.iterations).sum()
-    }
-
-    pub fn report(self, status: Status) -> Report {
-        let (iterations, relative_residual) = (self.iterations(), self.residual / self.b_norm);
-        Report { status, iterations, relative_residual, history: self.history.finish(), stages: self.stages }
     }
 }

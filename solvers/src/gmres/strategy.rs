@@ -39,9 +39,9 @@ pub(super) struct Problem {
     pub nonzeros: Option<usize>,
     /// Of its type of number.
     pub epsilon: f64,
-    /// The relative residual to reach.
-    pub tolerance: f64,
     pub is_on_gpu: bool,
+    /// Among MPI ranks, which have no polynomial and no cycles in single precision.
+    pub is_split: bool,
 }
 
 /// How a cycle went. The residuals are relative, and `after` is never above `before`.
@@ -55,6 +55,8 @@ pub(super) struct Cycle {
 pub(super) struct Strategy {
     pub method: Method,
     problem: Problem,
+    /// The relative residual to reach.
+    tolerance: f64,
     longest_restart: usize,
     may_add_terms: bool,
     /// Whether it may change from one kind of preconditioner to another.
@@ -67,15 +69,16 @@ pub(super) struct Strategy {
 
 impl Strategy {
     /// `inverse` is the first to use.
-    pub fn new(problem: Problem, options: &Options, inverse: Inverse) -> Strategy {
+    pub fn new(problem: Problem, tolerance: f64, options: &Options, inverse: Inverse) -> Strategy {
         let asked = if inverse == Inverse::Given { Preconditioner::None } else { options.preconditioner };
         let most = problem.rows.min(options.max_iterations).max(1);
-        let affordable = (LARGEST_BASIS / problem.rows).clamp(FIRST_RESTART, LONGEST_RESTART);
+        let affordable = (LARGEST_BASIS / problem.rows.max(1)).clamp(FIRST_RESTART, LONGEST_RESTART);
         let wants_single = match options.precision {
             Precision::Auto => problem.rows >= ROWS_FOR_SINGLE,
             precision => precision == Precision::Mixed,
         };
-        let can_round = problem.nonzeros.is_some() && matches!(inverse, Inverse::None | Inverse::Jacobi);
+        let can_round =
+            !problem.is_split && problem.nonzeros.is_some() && matches!(inverse, Inverse::None | Inverse::Jacobi);
         Strategy {
             method: Method {
                 restart: options.restart.unwrap_or(FIRST_RESTART).min(most),
@@ -84,11 +87,12 @@ impl Strategy {
                 terms: if asked == Preconditioner::Polynomial { FEWEST_TERMS } else { 0 },
             },
             longest_restart: options.restart.unwrap_or(affordable).min(most),
-            may_add_terms: matches!(asked, Preconditioner::Auto | Preconditioner::Polynomial),
+            may_add_terms: !problem.is_split && matches!(asked, Preconditioner::Auto | Preconditioner::Polynomial),
             may_switch: asked == Preconditioner::Auto,
             before_ilu: Some(inverse),
             products: 0,
             problem,
+            tolerance,
         }
     }
 
@@ -120,7 +124,7 @@ impl Strategy {
         let products = cycle.iterations * self.method.terms.max(1);
         self.products += products;
         let kept_promise = gained > promised / 2.0;
-        let goal = self.problem.tolerance.max(100.0 * self.problem.epsilon);
+        let goal = self.tolerance.max(100.0 * self.problem.epsilon);
         let cycles_left = if cycle.after <= goal { 0.0 } else { (cycle.after / goal).ln() / gained };
         // With no factors to blame, a broken promise at a small residual is the limit of the arithmetic.
         let is_at_limit =
@@ -147,7 +151,8 @@ impl Strategy {
         } else if let Some(fill) = self.more_fill().filter(|&fill| fill <= MODEST_FILL || had_fair_trial) {
             self.method.inverse = Inverse::Ilu(fill);
         } else if let Some(inverse) = way_back.filter(|_| had_fair_trial && has_stalled) {
-            (self.method.inverse, self.method.terms, self.before_ilu) = (inverse, MOST_TERMS, None);
+            let terms = if self.problem.is_split { 0 } else { MOST_TERMS };
+            (self.method.inverse, self.method.terms, self.before_ilu) = (inverse, terms, None);
         } else if restart < self.longest_restart {
             self.method.restart = self.longest_restart.min(2 * restart);
         } else if self.may_switch && has_stalled {

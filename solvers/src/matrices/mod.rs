@@ -4,7 +4,7 @@ mod csr;
 mod dense;
 #[cfg(feature = "faer")]
 mod faer;
-mod pattern;
+pub(crate) mod pattern;
 #[cfg(feature = "sprs")]
 mod sprs;
 mod stencil;

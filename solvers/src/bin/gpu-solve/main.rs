@@ -7,6 +7,8 @@ mod npy;
 mod number;
 mod output;
 mod primes;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod reduce;
 mod run;
 mod watch;
@@ -55,23 +57,46 @@ fn main() -> ExitCode {
     // Plots bring their own font, since a compute node may have none.
     let font = plotters::style::register_font("sans-serif", FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT);
     assert!(font.is_ok(), "the font is valid");
-    let outcome = common.on_backend(|| match &command {
-        Command::Gmres(arguments) => gmres::run(arguments, &common),
-        Command::Primes(arguments) => primes::run(arguments, &common),
-        Command::Reduce(arguments) => reduce::run(arguments, &common),
-        Command::Eikonal(arguments) => eikonal::run(arguments, &common),
-        Command::Doctor => doctor::run(&common),
-    });
+    common.on_backend(|| match count_of_ranks() {
+        #[cfg(feature = "mpi")]
+        2.. => ranks::run(&command, &common),
+        #[cfg(not(feature = "mpi"))]
+        count @ 2.. => {
+            conclude(Err(anyhow::anyhow!("it was started as {count} MPI ranks, but built without `--features mpi`")))
+        }
+        _ => conclude(run_alone(&command, &common)),
+    })
+}
+
+/// As the launchers of Open MPI and MPICH tell it. Starting MPI takes too long to do it only to ask.
+fn count_of_ranks() -> usize {
+    ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"]
+        .into_iter()
+        .find_map(|variable| std::env::var(variable).ok()?.parse().ok())
+        .unwrap_or(1)
+}
+
+fn run_alone(command: &Command, common: &Common) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Gmres(arguments) => gmres::run(arguments, common),
+        Command::Primes(arguments) => primes::run(arguments, common),
+        Command::Reduce(arguments) => reduce::run(arguments, common),
+        Command::Eikonal(arguments) => eikonal::run(arguments, common),
+        Command::Doctor => doctor::run(common),
+    }
+}
+
+/// Whoever was reading, such as `head`, has all that it wants.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn conclude(outcome: anyhow::Result<ExitCode>) -> ExitCode {
     match outcome {
         Ok(status) => status,
-        // Whoever was reading, such as `head`, has all that it wants.
-        Err(error)
-            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("gpu-solve: {error:#}");
+            run::remark(format_args!("gpu-solve: {error:#}"));
             ExitCode::from(BAD_INPUT)
         }
     }

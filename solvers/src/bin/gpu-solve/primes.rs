@@ -1,6 +1,7 @@
 //! `gpu-solve primes`.
 
 use std::io::{self, BufWriter, Write};
+use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -9,7 +10,7 @@ use gpu_solvers::primes::{self, Part};
 use serde_json::json;
 
 use crate::number;
-use crate::run::{Common, time_taken};
+use crate::run::{Common, remark, time_taken};
 use crate::watch::Watch;
 
 #[derive(Args)]
@@ -23,15 +24,23 @@ pub struct Arguments {
     stop: u64,
     /// List the primes, one on each line
     #[arg(long, conflicts_with = "twins")]
-    print: bool,
+    pub print: bool,
     /// Count the pairs of primes p and p + 2
     #[arg(long)]
     twins: bool,
 }
 
-pub fn run(&Arguments { start, stop, print, twins }: &Arguments, common: &Common) -> anyhow::Result<ExitCode> {
-    anyhow::ensure!(start <= stop, "START is {start}, which is above STOP, {stop}");
-    let backend = current_backend()?;
+impl Arguments {
+    fn range(&self) -> anyhow::Result<RangeInclusive<u64>> {
+        let Arguments { start, stop, .. } = *self;
+        anyhow::ensure!(start <= stop, "START is {start}, which is above STOP, {stop}");
+        Ok(start..=stop)
+    }
+}
+
+pub fn run(arguments @ &Arguments { print, twins, .. }: &Arguments, common: &Common) -> anyhow::Result<ExitCode> {
+    let (start, stop) = arguments.range()?.into_inner();
+    current_backend()?;
     if print {
         anyhow::ensure!(
             !common.json && common.repeat.is_none(),
@@ -62,12 +71,29 @@ pub fn run(&Arguments { start, stop, print, twins }: &Arguments, common: &Common
     let (Part { last, count }, seconds) = common.time_unless(|| watch.is_interrupted(), counted)?;
     watch.hide();
     if last < stop {
-        eprintln!("stopped early, with {count} from {start} to {last}");
+        remark(format_args!("stopped early, with {count} from {start} to {last}"));
         return Ok(ExitCode::from(crate::NOT_DONE));
     }
+    report(count, seconds, common)
+}
+
+#[cfg(feature = "mpi")]
+pub fn run_split(
+    arguments: &Arguments,
+    common: &Common,
+    ranks: &gpu_solvers::ranks::Ranks,
+) -> anyhow::Result<ExitCode> {
+    let range = ranks.agree(arguments.range())?;
+    let count =
+        || Ok(if arguments.twins { ranks.count_twins(range.clone()) } else { ranks.count_primes(range.clone()) });
+    let (count, seconds) = common.time(count)?;
+    if ranks.number() == 0 { report(count, seconds, common) } else { Ok(ExitCode::SUCCESS) }
+}
+
+fn report(count: u64, seconds: f64, common: &Common) -> anyhow::Result<ExitCode> {
     common.report(json!({ "count": count }), count, seconds)?;
     if !common.json {
-        eprintln!("sieved in {}", time_taken(seconds, backend));
+        remark(format_args!("sieved in {}", time_taken(seconds, current_backend()?)));
     }
     Ok(ExitCode::SUCCESS)
 }

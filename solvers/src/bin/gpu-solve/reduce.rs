@@ -10,7 +10,7 @@ use gpu_solvers::{Complex, reduce};
 use serde_json::json;
 
 use crate::npy::{self, Value, Visitor};
-use crate::run::{Common, time_taken};
+use crate::run::{Common, remark, time_taken};
 
 /// This many halves of integers cannot overflow their sum.
 const SUMMED_AT_ONCE: usize = 1 << 31;
@@ -27,7 +27,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<ExitCode> {
     let (fields, text, seconds) = npy::read(&arguments.file, Summary(common))?;
     common.report(fields, text, seconds)?;
     if !common.json {
-        eprintln!("reduced in {}", time_taken(seconds, backend));
+        remark(format_args!("reduced in {}", time_taken(seconds, backend)));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -70,3 +70,8 @@ impl Common {
 pub fn time_taken(seconds: f64, backend: Backend) -> String {
     format!("{:.3?} ({backend})", std::time::Duration::from_secs_f64(seconds))
 }
+
+/// Writes a line to stderr. Unlike `eprintln!`, it does not panic if that is closed or full.
+pub fn remark(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}

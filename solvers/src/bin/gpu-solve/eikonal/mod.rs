@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::npy::{self, Value, Visitor};
 use crate::output::{self, Output};
-use crate::run::{Common, time_taken};
+use crate::run::{Common, remark, time_taken};
 use crate::watch::Watch;
 
 #[derive(Args)]
@@ -97,7 +97,7 @@ fn solve<const D: usize>(
     let (times, seconds) = common.time_unless(|| watch.is_interrupted(), spread)?;
     watch.hide();
     let Some(times) = times else {
-        eprintln!("stopped early; no file was written");
+        remark("stopped early; no file was written");
         return Ok(ExitCode::from(crate::NOT_DONE));
     };
 
@@ -116,7 +116,7 @@ fn solve<const D: usize>(
         seconds,
     )?;
     if !common.json {
-        eprintln!("solved in {}", time_taken(seconds, current_backend()?));
+        remark(format_args!("solved in {}", time_taken(seconds, current_backend()?)));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -68,6 +68,11 @@ enum PrecisionName {
 }
 
 impl Arguments {
+    /// Whether the matrix must be a `Csr`.
+    pub(super) fn needs_entries(&self) -> bool {
+        matches!(self.precond, PreconditionerName::Jacobi | PreconditionerName::Ilu)
+    }
+
     pub(super) fn options(&self) -> Options {
         Options {
             rtol: self.rtol,

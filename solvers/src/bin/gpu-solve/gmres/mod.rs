@@ -2,6 +2,8 @@
 
 mod arguments;
 mod plot;
+#[cfg(feature = "mpi")]
+pub mod split;
 mod summary;
 mod system;
 
@@ -11,7 +13,7 @@ use std::process::ExitCode;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use gpu_runtime::{Array, current_backend};
-use gpu_solvers::gmres::{Solver, Status};
+use gpu_solvers::gmres::{Report, Solver, Status};
 use gpu_solvers::{Operator, Scalar, matrix_market};
 
 pub use self::arguments::Arguments;
@@ -22,19 +24,22 @@ use crate::watch::Watch;
 
 pub fn run(arguments: &Arguments, common: &Common) -> anyhow::Result<ExitCode> {
     current_backend()?;
-    // Checked now, so that a bad path costs no solve.
-    let outputs =
-        Output::check_all([&arguments.out, &arguments.plot], &[arguments.file.as_ref(), arguments.rhs.as_ref()])?;
-    match system::load(arguments)? {
+    let outputs = check_outputs(arguments)?;
+    match system::load(arguments, arguments.needs_entries())? {
         Loaded::Real(system) => solve(&system, outputs, arguments, common),
         Loaded::Complex(system) => solve(&system, outputs, arguments, common),
         Loaded::Dense(system) => solve(&system, outputs, arguments, common),
     }
 }
 
+/// Comes first, so that a bad path costs no solve.
+fn check_outputs(arguments: &Arguments) -> anyhow::Result<[Option<Output<'_>>; 2]> {
+    Output::check_all([&arguments.out, &arguments.plot], &[arguments.file.as_ref(), arguments.rhs.as_ref()])
+}
+
 fn solve<T: Scalar>(
     system: &System<impl Operator<T>, T>,
-    [solution, chart]: [Option<Output>; 2],
+    outputs: [Option<Output>; 2],
     arguments: &Arguments,
     common: &Common,
 ) -> anyhow::Result<ExitCode> {
@@ -53,20 +58,35 @@ fn solve<T: Scalar>(
     };
     let ((report, x), seconds) = common.time_unless(|| watch.is_interrupted(), from_zero)?;
     watch.hide();
+    publish(system, &Solved { report, x, seconds }, outputs, arguments, common)
+}
 
+struct Solved<T> {
+    report: Report,
+    x: Array<T>,
+    seconds: f64,
+}
+
+fn publish<A, T: Scalar>(
+    system: &System<A, T>,
+    Solved { report, x, seconds }: &Solved<T>,
+    [solution, chart]: [Option<Output>; 2],
+    arguments: &Arguments,
+    common: &Common,
+) -> anyhow::Result<ExitCode> {
     if let Some(output) = solution {
         output.write(|file| match matrix_market::is_gzipped(output.path) {
             true => {
                 let mut gzipped = GzEncoder::new(file, Compression::fast());
-                matrix_market::write_vector(&mut gzipped, &x).and_then(|()| gzipped.try_finish())
+                matrix_market::write_vector(&mut gzipped, x).and_then(|()| gzipped.try_finish())
             }
-            false => matrix_market::write_vector(file, &x),
+            false => matrix_market::write_vector(file, x),
         })?;
     }
     if let Some(output) = chart {
-        let svg = plot::convergence(&system.name, &report, arguments.rtol)?;
+        let svg = plot::convergence(&system.name, report, arguments.rtol)?;
         output.write(|file| std::io::Write::write_all(file, svg.as_bytes()))?;
     }
-    summary::print(system, &report, &x, seconds, arguments, common)?;
+    summary::print(system, report, x, *seconds, arguments, common)?;
     Ok(if report.status == Status::Converged { ExitCode::SUCCESS } else { ExitCode::from(crate::NOT_DONE) })
 }

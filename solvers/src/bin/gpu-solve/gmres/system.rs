@@ -8,7 +8,6 @@ use gpu_solvers::problems::{self, Problem};
 use gpu_solvers::{Complex, Csr, Dense, Operator, Scalar};
 
 use super::Arguments;
-use super::arguments::PreconditionerName;
 use crate::number;
 
 pub struct System<A, T: Scalar> {
@@ -56,9 +55,9 @@ impl<'a> Rhs<'a, Contents> {
     }
 }
 
-pub fn load(arguments: &Arguments) -> anyhow::Result<Loaded> {
+pub fn load(arguments: &Arguments, needs_csr: bool) -> anyhow::Result<Loaded> {
     let rhs = Rhs::read(arguments.rhs.as_deref())?;
-    let Some(path) = &arguments.file else { return model_problem(arguments, rhs) };
+    let Some(path) = &arguments.file else { return model_problem(arguments, needs_csr, rhs) };
     Ok(match matrix_market::read(path)? {
         Contents::Real(matrix) if !matches!(rhs, Rhs::File(_, Contents::Complex(_))) => {
             Loaded::Real(rhs.put_in(solved_by_ones(path, matrix)?, Contents::into_real)?)
@@ -81,7 +80,7 @@ fn solved_by_ones<T: Scalar>(path: &Path, matrix: Matrix<T>) -> anyhow::Result<S
     })
 }
 
-fn model_problem(arguments: &Arguments, rhs: Rhs<Contents>) -> anyhow::Result<Loaded> {
+fn model_problem(arguments: &Arguments, needs_csr: bool, rhs: Rhs<Contents>) -> anyhow::Result<Loaded> {
     let name = arguments.problem.as_deref().expect("clap asks for a file or a problem").to_lowercase();
     let (kind, size) =
         name.split_once(':').with_context(|| format!("the problem `{name}` needs a size, as in `poisson2d:100`"))?;
@@ -89,7 +88,6 @@ fn model_problem(arguments: &Arguments, rhs: Rhs<Contents>) -> anyhow::Result<Lo
         .ok()
         .filter(|&n| n > 0)
         .with_context(|| format!("the size in `{name}` must be a whole number above 0"))? as usize;
-    let needs_csr = matches!(arguments.precond, PreconditionerName::Jacobi | PreconditionerName::Ilu);
     let (problem, rhs_name) = match kind {
         "poisson1d" if !needs_csr => {
             let problem = problems::poisson1d(n)?.to_dense()?;
