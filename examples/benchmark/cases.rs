@@ -5,7 +5,7 @@ use gpu_solvers::{primes, reduce};
 
 use crate::peers::Peer;
 use crate::samples::{checksum, random};
-use crate::{cores, fronts, loops, median, meshes, systems};
+use crate::{cores, fronts, loops, median, meshes, systems, transfers};
 
 pub struct Case {
     pub name: String,
@@ -72,7 +72,14 @@ pub fn all(is_on_gpu: bool) -> Vec<Case> {
         peers: (stop - start <= 1 << 40).then_some(Peer::Primesieve { start, stop }).into_iter().collect(),
         tolerance: 0.0,
     });
-    let others = [systems::cases(is_on_gpu), fronts::cases(), meshes::cases(), loops::cases(is_on_gpu), cores::cases()];
+    let others = [
+        transfers::cases(),
+        systems::cases(is_on_gpu),
+        fronts::cases(),
+        meshes::cases(),
+        loops::cases(is_on_gpu),
+        cores::cases(),
+    ];
     sums.into_iter()
         .chain(slice_sums)
         .chain([histogram])

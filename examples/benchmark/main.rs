@@ -13,6 +13,7 @@ mod meshes;
 mod peers;
 mod samples;
 mod systems;
+mod transfers;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -180,6 +180,13 @@ def time_sum_from_host(length: int) -> tuple[float, float]:
     return median_seconds(lambda: cupy.asarray(x).sum().item()), cupy.asarray(x).sum().item()
 
 
+def time_transfer(direction: str, size: int) -> tuple[float, float]:
+    on_host = numpy.arange(size // 4, dtype=numpy.uint32)
+    on_device = cupy.asarray(on_host)
+    seconds = time_until_done(lambda: on_device.set(on_host) if direction == "up" else on_device.get(out=on_host))
+    return seconds, float(on_host.sum(dtype=numpy.uint64))
+
+
 def time_jacobi(side: int, steps: int) -> tuple[float, float]:
     sweep = cupy.RawKernel(SWEEP, "sweep")
     blocks, m = ((side + 63) // 64, (side + 3) // 4), cupy.int32(side)
@@ -270,6 +277,8 @@ def answer(request: str) -> tuple[float, float]:
             return time_sum(int(length))
         case ["sum_from_host", length]:
             return time_sum_from_host(int(length))
+        case ["transfer", direction, size]:
+            return time_transfer(direction, int(size))
         case ["jacobi", side, steps]:
             return time_jacobi(int(side), int(steps))
         case ["loop", name, n]:
