@@ -123,4 +123,8 @@ mod manual {
     struct Language;
     #[doc = include_str!("../../docs/openacc.md")]
     struct OpenAcc;
+    #[doc = include_str!("../../docs/tutorial.md")]
+    struct Tutorial;
+    #[doc = include_str!("../../docs/data.md")]
+    struct Data;
 }

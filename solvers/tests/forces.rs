@@ -42,6 +42,26 @@ fn gathering_has_the_bits_of_the_plain_loop() {
 }
 
 #[test]
+fn a_large_shuffled_mesh_loses_no_force() {
+    // The nodes take over 32 MiB, so they are done in two bands. The last elements are at the bands' edges.
+    let nodes = 4_400_001_u32;
+    let mut elements: Vec<_> = (0..5000).map(|e| [e * 700_001 % nodes, e % 3]).collect();
+    elements.extend([[nodes / 2 - 1, nodes / 2], [nodes / 2 + 1, nodes - 1]]);
+    let at_corners: Vec<_> = (1..=elements.len()).map(|e| [e as f64, 0.5]).collect();
+    let mut expected = vec![0.0; nodes as usize];
+    for (&node, force) in elements.as_flattened().iter().zip(at_corners.as_flattened()) {
+        expected[node as usize] += force;
+    }
+    on_each_backend(|_| {
+        let mut at_nodes = vec![1.0; nodes as usize];
+        scatter(&elements, &at_corners, &mut at_nodes);
+        assert!(at_nodes == expected);
+        let message = panic_message(|| scatter(&elements, &at_corners, &mut at_nodes[1..]));
+        assert!(message.contains("the len is 4400000 but the index is 4400000"), "{message}");
+    });
+}
+
+#[test]
 fn a_bad_mesh_is_named() {
     let error = Incidence::new(&[[0, 1], [1, 3]], 3).unwrap_err();
     assert_eq!(error, MeshError::NoSuchNode { element: 1, node: 3, nodes: 3 });

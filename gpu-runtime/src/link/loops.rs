@@ -26,9 +26,6 @@ impl Function<'_> {
 
     fn shared_loop(&mut self, parallel: &'static Loop) {
         let team = self.team();
-        if team == Team::Block {
-            self.linker.long_iterations_of_blocks = self.linker.long_iterations_of_blocks.max(parallel.long_iterations);
-        }
         let member = match (parallel.owner, team) {
             _ if !self.any_holds(parallel.nested) => Team::Thread,
             (Owner::Block, _) => Team::Block.min(team),
@@ -38,6 +35,9 @@ impl Function<'_> {
             (Owner::Large | Owner::Small, Team::Grid | Team::Block) => Team::Warp,
             (Owner::Large | Owner::Small, _) => Team::Thread,
         };
+        if (team, member) == (Team::Block, Team::Thread) {
+            self.linker.long_iterations_of_blocks = self.linker.long_iterations_of_blocks.max(parallel.long_iterations);
+        }
         let is_split = team == Team::Grid && parallel.split.as_ref().is_some_and(|split| self.can_split(split));
         let may_take_blocks = team == Team::Grid && member == Team::Lanes && !is_split && !self.linker.is_thrifty;
         if team == Team::Grid {

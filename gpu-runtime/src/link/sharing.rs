@@ -7,7 +7,7 @@ use crate::holes::{BuiltinKind, Feature};
 use crate::template::{Depth, Expr, Local, Own, Read, Serial};
 use crate::types::Type;
 
-/// A variable that is stored to in parts and is larger than this would not stay in registers.
+/// A variable with an array, which is stored to in parts and is larger than this, would not stay in registers.
 const LARGEST_PRIVATE: usize = 64;
 
 /// Where a team's variable lives.
@@ -42,7 +42,7 @@ impl Function<'_> {
         let is_shared = self.any_holds(local.shared_even_as_reference_if)
             || ty.target().is_none() && self.any_holds(local.shared_if);
         let home = match is_shared {
-            false if ty.size() <= LARGEST_PRIVATE || ty.reaches_memory() => {
+            false if ty.size() <= LARGEST_PRIVATE || !ty.has_array() || ty.reaches_memory() => {
                 return self.declare(variable, local.value.as_ref());
             }
             false if team == Team::Grid && self.linker.memory.has_room(&ty) => Home::EachBlock,

@@ -36,8 +36,8 @@ pub(super) struct Outcome {
 #[derive(Clone, Copy)]
 pub(super) struct Arnoldi<U: Scalar> {
     pub fit: Fit,
-    /// Drafts are divided by this, so that their squares neither overflow nor underflow.
-    gain: f64,
+    /// The length of the first product. Drafts are divided by it, so that their squares neither overflow nor underflow.
+    pub gain: f64,
     /// How many drafts have become vectors of the basis.
     finished: usize,
     previous: Draft<U>,
@@ -49,11 +49,6 @@ impl<U: Scalar> Arnoldi<U> {
     pub fn new() -> Arnoldi<U> {
         let previous = Draft { length: 0.0, along: U::ZERO, remainder: None };
         Arnoldi { fit: Fit::EMPTY, gain: 1.0, finished: 0, previous, is_over: false }
-    }
-
-    /// Takes the length of the first product.
-    pub fn with_gain(self, length: f64) -> Arnoldi<U> {
-        Arnoldi { gain: length.max(U::TINY), ..self }
     }
 }
 
@@ -84,7 +79,7 @@ pub(super) fn run_cycle<T: Scalar, U: Scalar>(
             precondition(inner, m, terms, &known[j * stride..][..n], true, product, scratch);
         }
         if j == 0 {
-            arnoldi = arnoldi.with_gain(norm(product));
+            arnoldi.gain = norm(product);
         }
         project(vectors, n, partials, &mut dots[j * height..][..j + 2]);
         arnoldi = advance(arnoldi, j, plan, vectors, n, dots, pivots, triangle, estimates);
@@ -123,7 +118,7 @@ pub(super) fn advance<U: Scalar>(
     triangle: &mut [U],
     estimates: &mut [f64],
 ) -> Arnoldi<U> {
-    let height = plan.steps + 2;
+    let (height, gain) = (plan.steps + 2, gain.max(U::TINY));
     let column = &dots[j * height..][..j + 2];
     let draft = measure(column);
     // The last draft is needed only for its length. If that is known, two passes over the basis are saved.
@@ -133,18 +128,20 @@ pub(super) fn advance<U: Scalar>(
         finished = j + 1;
     }
 
-    let mut is_over = false;
     if j > 0 {
         let (first, scale) = (&dots[(j - 1) * height..], previous.length * gain);
         let complete = Column { draft: previous, first, second: column, scale, below: scale * draft.length };
         fit = add_column(fit, complete, pivots, triangle, estimates);
-        is_over = fit.growth != Growth::Open || fit.residual <= plan.reduction;
+        if fit.growth != Growth::Open || fit.residual <= plan.reduction {
+            return Arnoldi { fit, gain, finished, previous, is_over: true };
+        }
     }
-    if !is_over && let Some(below) = last_length {
+    if let Some(below) = last_length {
         let last = Column { draft, first: column, second: column, scale: 0.0, below };
-        (fit, is_over) = (add_column(fit, last, pivots, triangle, estimates), true);
+        fit = add_column(fit, last, pivots, triangle, estimates);
+        return Arnoldi { fit, gain, finished, previous, is_over: true };
     }
-    Arnoldi { fit, gain, finished, previous: draft, is_over }
+    Arnoldi { fit, gain, finished, previous: draft, is_over: false }
 }
 
 /// Sets the last of `vectors` to the best combination of the drafts.

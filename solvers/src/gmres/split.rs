@@ -131,7 +131,7 @@ fn cycle<T: Scalar>(
             a.apply(&if m.is_some() { scratch.view(..) } else { draft }, &mut product);
         }
         if j == 0 {
-            arnoldi = arnoldi.with_gain(ranks.norm(norm(&product)));
+            arnoldi.gain = ranks.norm(norm(&product));
         }
         let (mut vectors, mut column) =
             (basis.view_mut(..(j + 2) * stride), dots.view_mut(j * height..j * height + j + 2));

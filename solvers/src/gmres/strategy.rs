@@ -29,6 +29,7 @@ const ROWS_FOR_SINGLE: usize = 1 << 15;
 const NEARLY_THERE: f64 = 4.0;
 /// With no more than this, more of the same does not: terms, fill or length.
 const IN_SIGHT: f64 = 20.0;
+const FAR_OFF: f64 = 80.0;
 
 /// A cycle that gains less than this has all but stalled.
 const STALLED: f64 = 1e-3;
@@ -143,7 +144,9 @@ impl Strategy {
         let may_factor = way_back.is_some() && self.fill().is_none() && self.problem.nonzeros.is_some();
         let had_fair_trial = self.fill().is_some() && restart >= FAIR_RESTART.min(self.longest_restart);
         if self.may_add_terms && terms < MOST_TERMS && (terms == 0 || cycles_left > IN_SIGHT && !has_stalled) {
-            self.method.terms = if cycles_left > IN_SIGHT { 2 * terms.max(FEWEST_TERMS) } else { FEWEST_TERMS };
+            // The further the end, the higher the degree that pays.
+            let steps = [IN_SIGHT, FAR_OFF].into_iter().filter(|&bound| cycles_left > bound).count();
+            self.method.terms = (FEWEST_TERMS * (1 + steps)).max(2 * terms).min(MOST_TERMS);
         } else if may_factor && products_left + self.products as f64 / 2.0 > self.cost_of_factoring() {
             self.method.is_single &= !self.is_rounding();
             (self.method.inverse, self.method.terms, self.may_add_terms) = (Strategy::first_ilu(), 0, false);
