@@ -63,8 +63,8 @@ const TABLE: &[(Class, &str, &str, &str)] = &[
     (Class::Integer, "Panics", "ilog2 ilog10", "(self) -> u32"),
 
     (Class::Primitive, "Total", "then_some", "<T>(self, value: T) -> Option<T>"),
-    (Class::Primitive, "Converts", "from", "<F: crate::cpu::reduce::Primitive>(value: F) -> Self"),
-    (Class::Primitive, "Converts", "into", "<I: crate::cpu::reduce::Primitive>(self) -> I"),
+    (Class::Primitive, "Converts", "from", "<F: crate::reduce::Primitive>(value: F) -> Self"),
+    (Class::Primitive, "Converts", "into", "<I: crate::reduce::Primitive>(self) -> I"),
 
     (Class::Element, "Copies", "clone", "(&self) -> Self"),
 
@@ -123,7 +123,7 @@ pub fn siblings() -> TokenStream {
         (&[Class::Number][..], quote!(Sized), quote!(<T: crate::Number>), quote!(T)),
         (&[Class::Float], quote!(crate::number::Bits), quote!(<T: crate::Real>), quote!(T)),
         (&[Class::Integer], quote!(crate::number::Bits), quote!(<T: crate::number::Integer>), quote!(T)),
-        (&[Class::Primitive], quote!(Sized), quote!(<T: crate::cpu::reduce::Primitive>), quote!(T)),
+        (&[Class::Primitive], quote!(Sized), quote!(<T: crate::reduce::Primitive>), quote!(T)),
         (&[Class::Slice, Class::SliceEffect], quote!(), quote!(<T>), quote!([T])),
         (&[Class::Arrays], quote!(), quote!(<T, const N: usize>), quote!([[T; N]])),
         (&[Class::Element], quote!(Sized), quote!(<T: crate::Element>), quote!(T)),

@@ -1,4 +1,4 @@
-// The operators of reductions and atomic updates. `cpu/reduce.rs` has one of the same name for each reduction.
+// The operators of reductions and atomic updates. `reduce.rs` has one of the same name for each reduction.
 // `combine` joins two contributions, and `apply` folds one into the place that it is for.
 #pragma once
 #include "floats.cuh"

@@ -1,4 +1,4 @@
-// How a kernel tells the host that it has ended, and with what. `device/report.rs` is the other side.
+// How a kernel tells the host that it has ended, and with what. `protocol/report.rs` is the other side.
 #pragma once
 #include "causes.cuh"
 #include "hardware.cuh"

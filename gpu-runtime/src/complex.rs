@@ -5,9 +5,9 @@
 
 use num_complex::Complex;
 
-use crate::cpu::reduce::{Difference, Reduce, Sum, Tallied};
 use crate::holes::{Called, Callee, Describe, Reads, hole};
 use crate::operator::{Operator, operators};
+use crate::reduce::{Difference, Reduce, Sum, Tallied};
 use crate::taps::any;
 use crate::value::{Element, Gpu, Zeroable};
 use crate::{Real, RealOrComplex, gpu};

@@ -1,9 +1,8 @@
 //! Turns what a faulting thread recorded into the message that Rust would have panicked with.
 
-use std::fmt;
-
+use crate::printable::Printable;
 use crate::template::Site;
-use crate::types::{Kind, Scalar};
+use crate::types::Scalar;
 
 /// The most numbers that one message can show.
 pub(crate) const MOST_VALUES: usize = 8;
@@ -72,58 +71,3 @@ impl Message {
         format!("{}\n  on the GPU, at {file}:{}:{}", self.text(sites), site.line, site.column)
     }
 }
-
-/// A primitive value from the device, which formats as it would have on the host.
-#[derive(Clone, Copy)]
-pub struct Printable {
-    pub(crate) ty: Scalar,
-    /// Its bytes, and zeros above them.
-    pub(crate) bits: u64,
-}
-
-impl Printable {
-    /// The value of an integer.
-    pub fn wide(self) -> i128 {
-        if self.ty.kind == Kind::Signed { self.signed().into() } else { self.bits.into() }
-    }
-
-    /// The value of a float.
-    pub(crate) fn float(self) -> f64 {
-        if self.ty.size == 4 { f32::from_bits(self.bits as u32).into() } else { f64::from_bits(self.bits) }
-    }
-
-    pub(crate) fn signed(self) -> i64 {
-        let unused = 64 - 8 * self.ty.size;
-        ((self.bits << unused) as i64) >> unused
-    }
-}
-
-macro_rules! decimal_formats {
-    ($($format:ident: $bool:ident;)*) => {$(
-        impl fmt::$format for Printable {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                match (self.ty.kind, self.ty.size) {
-                    (Kind::Bool, _) => fmt::$bool::fmt(&(self.bits != 0), formatter),
-                    (Kind::Unsigned, _) => fmt::$format::fmt(&self.bits, formatter),
-                    (Kind::Signed, _) => fmt::$format::fmt(&self.signed(), formatter),
-                    (Kind::Float, 4) => fmt::$format::fmt(&f32::from_bits(self.bits as u32), formatter),
-                    (Kind::Float, _) => fmt::$format::fmt(&f64::from_bits(self.bits), formatter),
-                }
-            }
-        }
-    )*};
-}
-
-decimal_formats! { Display: Display; Debug: Debug; LowerExp: Display; UpperExp: Display; }
-
-macro_rules! bit_formats {
-    ($($format:ident)*) => {$(
-        impl fmt::$format for Printable {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::$format::fmt(&self.bits, formatter)
-            }
-        }
-    )*};
-}
-
-bit_formats!(LowerHex UpperHex Octal Binary);

@@ -8,7 +8,6 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use crate::marshal::Writer;
-use crate::operator::Operator;
 use crate::template::Template;
 use crate::types::{Field, Type};
 use crate::value::Gpu;
@@ -66,15 +65,18 @@ impl Description {
     /// The name and type of each parameter of a function that is the user's.
     pub(crate) fn parameters(&self) -> impl Iterator<Item = (&'static str, &Type)> {
         let (template, fillings) = self.parts();
-        template.variables[..template.parameters].iter().map(|variable| match variable.ty.map(|hole| &fillings[hole]) {
-            Some(Filling::Type(ty)) => (variable.name, ty),
-            _ => unreachable!("a parameter has a type"),
+        template.parameters.iter().zip(template.variables).map(|(&name, variable)| {
+            match variable.ty.map(|hole| &fillings[hole]) {
+                Some(Filling::Type(ty)) => (name, ty),
+                _ => unreachable!("a parameter has a type"),
+            }
         })
     }
 
     /// How its arguments are laid out for a kernel.
     pub(crate) fn arguments(&self) -> impl Iterator<Item = Field> {
-        self.parameters().map(|(name, ty)| Field { name, ty: ty.as_argument().clone(), offset: 0 })
+        let fields = self.parameters().zip(self.parts().0.variables);
+        fields.map(|((_, ty), variable)| Field { name: variable.name, ty: ty.as_argument().clone(), offset: 0 })
     }
 }
 
@@ -227,10 +229,6 @@ impl Filling {
 
     pub fn of_call<R: Gpu, D: Describe, M>(_: Hole<Called<R, D, M>>) -> Filling {
         Filling::Call(Callee::of::<D>(), R::describe())
-    }
-
-    pub fn of_operator<Op, L: Operator<Op, R>, R>(_: Hole<Op>, _: Hole<L>, _: Hole<R>) -> Filling {
-        Filling::Operator(L::callee())
     }
 }
 

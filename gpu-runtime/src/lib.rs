@@ -56,6 +56,11 @@ mod memory;
 mod number;
 #[doc(hidden)]
 mod operator;
+#[doc(hidden)]
+mod printable;
+mod protocol;
+#[doc(hidden)]
+mod reduce;
 mod settings;
 mod slices;
 #[doc(hidden)]
@@ -91,15 +96,19 @@ pub mod __private {
     pub use crate::cpu::exact::{exact, wide};
     pub use crate::cpu::gathering::Gathering;
     pub use crate::cpu::shared::{Shared, atomically, store};
-    pub use crate::cpu::{Pace, items, reduce, run, run_nested};
-    pub use crate::fault::Printable;
+    pub use crate::cpu::{Pace, items, run, run_nested};
     pub use crate::holes::*;
     pub use crate::launch::{Route, Work, route};
     pub use crate::marshal::{Reader, Writer};
     pub use crate::number::Integer;
     pub use crate::operator::{Operator, compare_discriminants, operators};
+    pub use crate::printable::Printable;
     pub use crate::taps::*;
     pub use crate::types::{Field, Type};
+
+    pub mod reduce {
+        pub use crate::reduce::*;
+    }
 
     pub mod template {
         pub use crate::template::*;
@@ -127,4 +136,6 @@ mod manual {
     struct Tutorial;
     #[doc = include_str!("../../docs/data.md")]
     struct Data;
+    #[doc = include_str!("../../docs/architecture.md")]
+    struct Architecture;
 }

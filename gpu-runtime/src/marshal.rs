@@ -6,7 +6,6 @@ use std::ptr;
 use std::sync::Arc;
 
 use crate::memory::Storage;
-use crate::slices::{Input, Output};
 use crate::types::{Bytes, LARGEST_INLINE};
 use crate::value::Gpu;
 
@@ -100,7 +99,8 @@ pub struct Writer {
     pub(crate) regions: Vec<Region>,
     /// Of the slice parameters, in elements.
     pub(crate) longest_slice: usize,
-    arguments: usize,
+    /// How many have been written.
+    pub(crate) arguments: usize,
 }
 
 impl Writer {
@@ -109,18 +109,6 @@ impl Writer {
         writer.block.bytes.reserve(256);
         write(&mut writer);
         writer
-    }
-
-    pub fn input<T>(&mut self, slice: &(impl Input<T> + ?Sized)) {
-        self.longest_slice = self.longest_slice.max(slice.element_count());
-        slice.send_input(self);
-        self.arguments += 1;
-    }
-
-    pub fn output<T>(&mut self, slice: &mut (impl Output<T> + ?Sized)) {
-        self.longest_slice = self.longest_slice.max(slice.element_count());
-        slice.send_output(self);
-        self.arguments += 1;
     }
 
     pub fn value<T: Gpu>(&mut self, value: &mut T) {

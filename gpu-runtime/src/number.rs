@@ -4,17 +4,9 @@ use std::fmt::{Debug, Display};
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
 
-use crate::cpu::reduce::{self, Reduce, Tallied};
-use crate::operator::{Operator, operators};
+use crate::operator::{Operand, Operator, operators};
+use crate::reduce::{self, Reduce, Tallied};
 use crate::value::Zeroable;
-
-/// A primitive value, or a reference to one: what the built-in operators take.
-#[doc(hidden)]
-pub trait Operand {}
-
-impl Operand for bool {}
-impl<T: Operand> Operand for &T {}
-impl<T: Operand> Operand for &mut T {}
 
 /// Names the integers of the same size.
 #[doc(hidden)]

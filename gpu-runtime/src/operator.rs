@@ -1,7 +1,14 @@
 //! Says who implements an operator: the prelude, or a `#[gpu]` impl.
 
-use crate::holes::Callee;
-use crate::number::Operand;
+use crate::holes::{Callee, Filling, Hole};
+
+/// A primitive value, or a reference to one: what the built-in operators take.
+#[doc(hidden)]
+pub trait Operand {}
+
+impl Operand for bool {}
+impl<T: Operand> Operand for &T {}
+impl<T: Operand> Operand for &mut T {}
 
 /// The operator `Op` of `Self` and `Rhs`. `#[gpu]` on an operator's impl implements it.
 #[diagnostic::on_unimplemented(
@@ -13,6 +20,12 @@ pub trait Operator<Op, Rhs: ?Sized> {
     /// The user's impl, if it is one.
     fn callee() -> Option<Callee> {
         None
+    }
+}
+
+impl Filling {
+    pub fn of_operator<Op, L: Operator<Op, R>, R>(_: Hole<Op>, _: Hole<L>, _: Hole<R>) -> Filling {
+        Filling::Operator(L::callee())
     }
 }
 

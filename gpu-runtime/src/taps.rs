@@ -1,8 +1,9 @@
 //! What the macro wraps expressions in, to learn their types, and the bounds that it holds those to.
 
-use crate::cpu::reduce::{Primitive, Reduce, Tallied};
 use crate::holes::{BuiltinKind, Called, Callee, Describe, Description, Hole, Reads, called, describe_builtin};
-use crate::number::{Accumulates, Integer, Number, Operand};
+use crate::number::{Accumulates, Integer, Number};
+use crate::operator::Operand;
+use crate::reduce::{Primitive, Reduce, Tallied};
 
 /// Makes the code after it unreachable.
 pub fn diverge() -> ! {

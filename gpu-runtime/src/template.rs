@@ -3,14 +3,16 @@
 //! A *hole* is an index into the [`Filling`](crate::holes::Filling)s of one instantiation. A *site* is an index
 //! into [`Template::sites`], and a *variable* one into [`Template::variables`].
 
-use crate::fault::Printable;
+use crate::printable::Printable;
 
 /// A stretch of CUDA C.
 pub type Code = &'static [Piece];
 
 /// One `#[gpu]` function.
 pub struct Template {
+    /// As the user spells it, for messages. So are the `parameters`.
     pub name: &'static str,
+    pub c_name: &'static str,
     pub file: &'static str,
     pub line: u32,
     pub checks_overflow: bool,
@@ -18,7 +20,7 @@ pub struct Template {
     pub is_never_inlined: bool,
     /// The parameters come first.
     pub variables: &'static [Variable],
-    pub parameters: usize,
+    pub parameters: &'static [&'static str],
     /// The hole of the return type.
     pub result: usize,
     pub sites: &'static [Site],

@@ -95,6 +95,23 @@ fn the_profile_says_why_a_function_is_slow() {
 }
 
 #[gpu]
+fn double(mut new: &mut [f64]) {
+    new = &mut new[1..];
+    #[parallel]
+    for value in new.iter_mut() {
+        *value *= 2.0;
+    }
+}
+
+#[test]
+fn names_that_cuda_c_cannot_have_are_reported_as_written() {
+    let explained = gpu_runtime::explain(|| double(&mut [1.0]));
+    assert!(explained.starts_with("double: ") && explained.contains("`new` "), "{explained}");
+    let said = with_setting("GPU_LOOPS_PROFILE=1", || on_one_device(|| (0..2).for_each(|_| double(&mut [1.0; 9]))));
+    assert!(said.as_ref().is_none_or(|said| said.contains("double: `new` is a slice")), "{said:?}");
+}
+
+#[gpu]
 struct Tally<'a> {
     last: [u32; 2],
     counts: &'a mut Array<u32>,

@@ -159,18 +159,21 @@ pub fn template(
             (span.start().line as u32, span.start().column as u32 + 1, optional(message.as_ref()));
         quote!(Site { line: #line, column: #column, message: #message })
     });
-    let (runtime, name, start) = (runtime(), c_name(&function.name), function.name.span().start());
-    let (file, line, parameters, result) =
-        (function.name.span().file(), start.line as u32, function.parameters, function.result);
+    let (runtime, name, c_name) = (runtime(), function.name.to_string(), c_name(&function.name));
+    let (file, line, result) = (function.name.span().file(), function.name.span().start().line as u32, function.result);
+    let parameters = function.variables[..function.parameters]
+        .iter()
+        .map(|variable| variable.ident.as_ref().map_or_else(|| variable.c_name.clone(), ToString::to_string));
     quote!({
         use #runtime::template::{Expr as E, Piece as P, *};
         static TEMPLATE: Template = Template {
             name: #name,
+            c_name: #c_name,
             file: #file,
             line: #line,
             checks_overflow: ::core::cfg!(debug_assertions),
             variables: &[#(#variables),*],
-            parameters: #parameters,
+            parameters: &[#(#parameters),*],
             result: #result,
             sites: &[#(#sites),*],
             fast_math: #fast_math,

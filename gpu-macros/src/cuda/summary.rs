@@ -39,8 +39,8 @@ impl Emitter<'_> {
                 .any(|level| !level.plan.checks.is_empty())
                 .then(|| "checks before it starts that it cannot race".to_owned()),
             Some(self.listed(checked.iter().copied()).map_or_else(
-                || "checks no index in place".to_owned(),
-                |indices| format!("checks in place the index of {indices}"),
+                || "checks no index inside the loop".to_owned(),
+                |indices| format!("checks the index of {indices} inside the loop"),
             )),
             Some(barrier),
         ];

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::reduce::{Primitive, Reduce};
 use super::shared::{Shared, atomically};
 use crate::holes::Hole;
+use crate::reduce::{Primitive, Reduce};
 
 /// A chunk copies an array that is this short, however few its iterations.
 const SHORT: usize = 256;

@@ -8,7 +8,6 @@ pub mod audit;
 pub mod exact;
 pub mod gathering;
 pub mod items;
-pub mod reduce;
 pub mod shared;
 mod threads;
 

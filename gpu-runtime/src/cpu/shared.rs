@@ -5,7 +5,7 @@ use std::mem::transmute_copy;
 use std::ops::RangeBounds;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use super::reduce::Primitive;
+use crate::reduce::Primitive;
 
 /// A mutable slice that hands out pointers to its elements. Whoever follows one must know that it is safe to.
 pub struct Shared<'a, T> {

@@ -87,7 +87,12 @@ impl Buffer {
         }
         let address = device.allocate(cost)?;
         budget.used.fetch_add(cost, Relaxed);
-        Ok(Buffer { device, address, len })
+        let buffer = Buffer { device, address, len };
+        if len > 0 && len < cost {
+            // SAFETY: these are the allocation's last bytes. Unless they are set, compute-sanitizer reports such an update.
+            unsafe { device.zero(address + len as u64, cost - len)? };
+        }
+        Ok(buffer)
     }
 
     pub fn address(&self) -> u64 {

@@ -4,33 +4,12 @@ pub(crate) mod buffer;
 pub(crate) mod cache;
 pub(crate) mod cuda;
 pub(crate) mod nvrtc;
-pub(crate) mod orders;
-pub(crate) mod report;
 
 use self::buffer::Budget;
-use self::report::Outcome;
 use crate::error::Error;
-use crate::link::Program;
+use crate::link::{Limits, Program};
+use crate::protocol::report::Outcome;
 use crate::types::Bytes;
-
-/// What the linker must know of a device.
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    pub threads_per_block: u32,
-    pub shared_bytes: usize,
-    pub multiprocessors: u32,
-    pub threads_per_multiprocessor: u32,
-}
-
-impl Limits {
-    /// An H100's, for showing generated code where there is no GPU.
-    pub const TYPICAL: Limits = Limits {
-        threads_per_block: 1024,
-        shared_bytes: 227 << 10,
-        multiprocessors: 132,
-        threads_per_multiprocessor: 2048,
-    };
-}
 
 /// Operations on the same memory take effect in the order in which they are made.
 pub(crate) trait Device: Send + Sync {

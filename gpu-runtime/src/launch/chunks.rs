@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::placement::paged;
 use crate::device::buffer::Buffer;
-use crate::device::orders::{Reach, Request};
+use crate::protocol::orders::{Reach, Request};
 
 /// With this much in a chunk, its launch and the start of its transfers cost about 1%.
 const ENOUGH_BYTES: usize = 256 << 20;

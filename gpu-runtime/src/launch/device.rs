@@ -9,13 +9,13 @@ use super::placement::{Placement, costs};
 use super::streaming::Stream;
 use crate::device::Device;
 use crate::device::buffer::Traffic;
-use crate::device::orders::Orders;
-use crate::device::report::{MOST_LINES, Outcome};
 use crate::error::{Error, Size, notify, or_panic};
 use crate::holes::Callee;
 use crate::link::{Program, Variant};
 use crate::marshal::{Block, Memory, Region, Writer};
 use crate::memory::Turn;
+use crate::protocol::orders::Orders;
+use crate::protocol::report::{MOST_LINES, Outcome};
 use crate::settings;
 use crate::tools::profile;
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::{OnceLock, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use crate::device::orders::Orders;
-use crate::device::report::Outcome;
 use crate::device::{self, Device, Kernel};
 use crate::error::Error;
 use crate::holes::Callee;
 use crate::link::{self, Program, Variant};
+use crate::protocol::orders::Orders;
+use crate::protocol::report::Outcome;
 use crate::types::Bytes;
 
 thread_local! {

@@ -10,12 +10,12 @@ use super::chunks::{Step, Window};
 use super::kernels::Linked;
 use super::placement::paged;
 use crate::device::buffer::{Buffer, Traffic};
-use crate::device::orders::{Orders, Request};
-use crate::device::report::{MOST_LINES, Outcome};
 use crate::error::{Error, Size};
 use crate::fault::Message;
 use crate::marshal::Region;
 use crate::memory::Turn;
+use crate::protocol::orders::{Orders, Request};
+use crate::protocol::report::{MOST_LINES, Outcome};
 use crate::types::Bytes;
 
 /// Room for the totals of a few steps. It doubles as it fills.

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::names::Names;
-use crate::fault::Printable;
+use crate::printable::Printable;
 use crate::types::Bytes;
 use crate::types::{Field, Kind, Record, Scalar, Type};
 

@@ -93,9 +93,9 @@ impl<'a> Function<'a> {
     pub fn define(mut self) -> Signature {
         let (template, team) = (self.template, self.team());
         let is_never_inlined = template.is_never_inlined && self.linker.depth > 1;
-        let name = self.linker.function_names.unique(template.name);
+        let name = self.linker.function_names.unique(template.c_name);
         let parameters: Vec<_> =
-            (0..template.parameters).map(|index| (self.variable_name(index), self.type_of(index))).collect();
+            (0..template.parameters.len()).map(|index| (self.variable_name(index), self.type_of(index))).collect();
         let result = self.type_in(template.result);
         let mut list: Vec<_> = parameters.iter().map(|(name, ty)| format!("{} {name}", self.type_name(ty))).collect();
         if team != Team::Thread {

@@ -11,6 +11,7 @@ mod declarations;
 mod expression;
 mod function;
 mod held;
+mod limits;
 mod lines;
 mod loops;
 mod memory;
@@ -28,17 +29,17 @@ use std::rc::Rc;
 
 use self::declarations::Declarations;
 use self::function::{Function, Signature};
+pub(crate) use self::limits::Limits;
 use self::memory::Memory;
 pub(crate) use self::memory::room_for_arrays;
 use self::names::Names;
 use self::origins::Origins;
 use self::overwrites::Overwritten;
 use self::streaming::Replay;
-use crate::device::Limits;
-use crate::device::orders::{Orders, Request};
-use crate::device::report::{Contents, KERNEL_PREFIX, MOST_LINES};
 use crate::fault::LinkedSite;
 use crate::holes::{Callee, DEEPEST_CALL, Description, Feature};
+use crate::protocol::orders::{Orders, Request};
+use crate::protocol::report::{Contents, KERNEL_PREFIX, MOST_LINES};
 use crate::template::Template;
 use crate::types::{Field, Type};
 

@@ -93,7 +93,8 @@ impl Function<'_> {
 
     /// Those of the parameters through which nothing can change until the function returns.
     pub fn fixed_origins(&self) -> Origins {
-        let fixed = (0..self.template.parameters.min(64)).filter(|&parameter| !self.type_of(parameter).can_store());
+        let fixed =
+            (0..self.template.parameters.len().min(64)).filter(|&parameter| !self.type_of(parameter).can_store());
         Origins { bits: 0, parameters: fixed.map(|parameter| 1 << parameter).sum() }
     }
 

@@ -21,7 +21,7 @@ impl Linker {
     pub fn paging(&mut self, entry: Callee) -> Vec<Option<String>> {
         let description = self.describe(entry);
         let own: Vec<_> =
-            (0..description.parts().0.parameters).map(|parameter| self.need_of_whole(entry, parameter)).collect();
+            (0..description.parts().0.parameters.len()).map(|parameter| self.need_of_whole(entry, parameter)).collect();
         let stores = description.parameters().zip(&own).any(|((_, ty), need)| ty.can_store() && need.is_some());
         let obstacle = self.replay.obstacle.as_ref().or(self.replay.obstacle_if_stores.as_ref().filter(|_| stores));
         own.into_iter().map(|need| need.or(obstacle.cloned())).collect()

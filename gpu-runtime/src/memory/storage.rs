@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use super::residence::{Residence, Side};
 use crate::device::Device;
@@ -87,9 +88,14 @@ impl Storage {
     #[cold]
     fn fetch(&self, range: Range<usize>, is_for_writing: bool) {
         let state = &mut *self.lock();
+        let start = Instant::now();
         let (fetched, Traffic { down, .. }) = Traffic::of(|| self.refresh_host(state, range.clone()));
         or_panic(fetched);
-        state.passed_as.iter().filter(|_| down > 0).for_each(|&parameter| profile::fetched(parameter, down));
+        state
+            .passed_as
+            .iter()
+            .filter(|_| down > 0)
+            .for_each(|&parameter| profile::fetched(parameter, down, start.elapsed()));
         if is_for_writing {
             state.residence.set(range, Side::Host);
             self.is_only_on_host.store(state.residence.is_all(Side::Host), Ordering::Release);

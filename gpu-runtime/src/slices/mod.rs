@@ -40,6 +40,21 @@ pub trait Output<T>: Input<T> {
     }
 }
 
+#[doc(hidden)]
+impl Writer {
+    pub fn input<T>(&mut self, slice: &(impl Input<T> + ?Sized)) {
+        self.longest_slice = self.longest_slice.max(slice.element_count());
+        slice.send_input(self);
+        self.arguments += 1;
+    }
+
+    pub fn output<T>(&mut self, slice: &mut (impl Output<T> + ?Sized)) {
+        self.longest_slice = self.longest_slice.max(slice.element_count());
+        slice.send_output(self);
+        self.arguments += 1;
+    }
+}
+
 macro_rules! host_slices {
     ($([$($generics:tt)*] $ty:ty),*) => {$(
         impl<T, $($generics)*> Input<T> for $ty {

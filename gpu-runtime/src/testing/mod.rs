@@ -19,9 +19,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
 use crate::backend::{self, Backend, Choice, Target};
-use crate::device::Limits;
 use crate::device::buffer::{TEST_CAP, Traffic};
 use crate::device::cuda::Cuda;
+use crate::link::Limits;
 use crate::settings::setting;
 
 /// The shim runs each test once with each of these schedules.

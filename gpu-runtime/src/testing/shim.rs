@@ -12,10 +12,10 @@ use libloading::Library;
 
 use crate::device::buffer::Budget;
 use crate::device::nvrtc::Nvrtc;
-use crate::device::report::{Contents, Outcome, Report, State};
-use crate::device::{Device, Kernel, Limits};
+use crate::device::{Device, Kernel};
 use crate::error::Error;
-use crate::link::{Program, prelude};
+use crate::link::{Limits, Program, prelude};
+use crate::protocol::report::{Contents, Outcome, Report, State};
 use crate::settings::setting;
 use crate::types::Bytes;
 

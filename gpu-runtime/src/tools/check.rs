@@ -67,9 +67,9 @@ pub(crate) unsafe fn compare(
 
     let (description, regions) = (function.describe(), [&found.regions[..], &expected.regions]);
     let arguments = Type::c_record("Arguments", description.arguments().collect());
-    let in_arguments = arguments.fields().iter().find_map(|field| {
+    let in_arguments = arguments.fields().iter().zip(description.parameters()).find_map(|(field, (name, _))| {
         let sides = Sides { blocks: [&found.arguments, &expected.arguments], regions };
-        Some((format!("`{}", field.name), first_difference(&field.ty, sides, field.offset)?))
+        Some((format!("`{name}"), first_difference(&field.ty, sides, field.offset)?))
     });
     let in_result = || {
         let sides = Sides { blocks: [&result, &expected_result], regions };

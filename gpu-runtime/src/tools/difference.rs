@@ -1,7 +1,7 @@
 //! Finds where two values in the device's layout differ, by more than the order of a reduction can explain.
 
-use crate::fault::Printable;
 use crate::marshal::{Block, Reader};
+use crate::printable::Printable;
 use crate::types::{Kind, Scalar, Type};
 
 /// The two values are at one offset in the `blocks`, and their references lead to the `regions`.

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 
 use crate::backend::{Choice, Target};
+use crate::device::Device;
 use crate::device::cuda::Cuda;
-use crate::device::{Device, Limits};
 use crate::holes::Callee;
+use crate::link::Limits;
 use crate::link::{self, Program, Variant};
 
 thread_local! {

@@ -129,14 +129,15 @@ pub(crate) fn sent(program: &Program, region: &Region, uploaded: usize, is_strea
     }
 }
 
-/// The host has used an array, which took a download of so many bytes.
-pub(crate) fn fetched(Parameter(function, name): Parameter, bytes: usize) {
+/// The host has used an array, which took a download. That counts towards the function that last had it.
+pub(crate) fn fetched(Parameter(function, name): Parameter, bytes: usize, took: Duration) {
     let mut rows = rows();
-    let Row { arguments, traffic, .. } = rows.entry(function).or_default();
+    let Row { arguments, traffic, time, .. } = rows.entry(function).or_default();
     let copies = arguments.entry(name).or_default();
     copies.fetches += 1;
     copies.bytes += bytes;
     traffic.down += bytes;
+    *time += took;
 }
 
 /// The time on each of a program's clocks.

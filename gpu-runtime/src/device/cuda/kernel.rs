@@ -8,10 +8,10 @@ use cudarc::driver::{result, sys};
 
 use super::Cuda;
 use crate::device::nvrtc::Nvrtc;
-use crate::device::report::{Contents, Outcome, Report, STATE_SYMBOL, State};
 use crate::device::{Device, Kernel};
 use crate::error::Error;
 use crate::link::Program;
+use crate::protocol::report::{Contents, Outcome, Report, STATE_SYMBOL, State};
 use crate::types::Bytes;
 
 /// How long to watch for a kernel's report before leaving the wait to the driver, which also sees crashes.

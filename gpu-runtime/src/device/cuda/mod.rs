@@ -13,9 +13,9 @@ use self::kernel::CudaKernel;
 use self::staging::{Direction, Staging};
 use crate::device::buffer::Budget;
 use crate::device::nvrtc::{Nvrtc, Version};
-use crate::device::{Device, Kernel, Limits};
+use crate::device::{Device, Kernel};
 use crate::error::Error;
-use crate::link::Program;
+use crate::link::{Limits, Program};
 use crate::settings::{self, settings};
 
 /// The driver may keep this part of the memory when it is freed, since taking it again is slow.

@@ -1,7 +1,6 @@
 //! The reduction operators. `prelude/operators.cuh` has one of the same name for each.
 
 use crate::holes::Hole;
-use crate::number::Number;
 
 /// A number or `bool`.
 #[diagnostic::on_unimplemented(
@@ -78,7 +77,7 @@ macro_rules! reductions {
 }
 
 macro_rules! numbers {
-    ($ty:ty, $zero:expr, $no_min:expr, $no_max:expr) => {
+    ($ty:ty, $zero:expr, $no_min:expr, $no_max:expr, $highest:ident, $lowest:ident) => {
         #[diagnostic::do_not_recommend]
         impl Primitive for $ty {}
         #[diagnostic::do_not_recommend]
@@ -88,27 +87,27 @@ macro_rules! numbers {
         impl Arithmetic for $ty {}
         reductions! { $ty:
             Sum($zero, |a, b| a + b)
-            Difference(<$ty>::ZERO, |a, b| a + b, |a, b| a - b)
-            Product(<$ty>::ONE, |a, b| a * b)
+            Difference(0 as $ty, |a, b| a + b, |a, b| a - b)
+            Product(1 as $ty, |a, b| a * b)
             Min($no_min, |a, b| a.min(b))
             Max($no_max, |a, b| a.max(b))
-            Least(<$ty>::HIGHEST, |a, b| if b < a { b } else { a })
-            Greatest(<$ty>::LOWEST, |a, b| if b > a { b } else { a })
+            Least(<$ty>::$highest, |a, b| if b < a { b } else { a })
+            Greatest(<$ty>::$lowest, |a, b| if b > a { b } else { a })
         }
     };
 }
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(
-        numbers!($ty, 0, <$ty>::MAX, <$ty>::MIN);
+        numbers!($ty, 0, <$ty>::MAX, <$ty>::MIN, MAX, MIN);
         reductions!($ty: WrappingSum(0, <$ty>::wrapping_add) And(!0, |a, b| a & b) Or(0, |a, b| a | b) Xor(0, |a, b| a ^ b));
     )*};
 }
 
 integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 // Adding -0.0 changes nothing, not even -0.0. `min` and `max` ignore NaN.
-numbers!(f32, -0.0, f32::NAN, f32::NAN);
-numbers!(f64, -0.0, f64::NAN, f64::NAN);
+numbers!(f32, -0.0, f32::NAN, f32::NAN, INFINITY, NEG_INFINITY);
+numbers!(f64, -0.0, f64::NAN, f64::NAN, INFINITY, NEG_INFINITY);
 
 #[diagnostic::do_not_recommend]
 impl Primitive for bool {}

@@ -1,0 +1,4 @@
+//! What the host and a kernel tell each other, besides the function's arguments.
+
+pub(crate) mod orders;
+pub(crate) mod report;
