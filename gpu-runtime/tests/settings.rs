@@ -139,6 +139,13 @@ fn subtract(x: &[f64], totals: &mut [(u8, f64)]) {
     totals[1].1 = total - 1e16;
 }
 
+#[gpu]
+fn subtract_beside_total(x: &[f64], totals: &mut [[f64; 1]]) {
+    let mut pairs = [(0, 0.0); 2];
+    subtract(x, &mut pairs);
+    (totals[0][0], totals[1][0]) = (1e16, pairs[1].1);
+}
+
 #[test]
 fn the_check_reports_a_difference_and_nothing_else() {
     let said = with_setting("GPU_LOOPS_CHECK=1", || {
@@ -151,6 +158,7 @@ fn the_check_reports_a_difference_and_nothing_else() {
         // As written, each 1 is lost to rounding.
         let x: Vec<_> = (0..10_000).map(|i| if i == 0 { 1e16 } else { 1.0 }).collect();
         with_backend(Backend::Cpu, || subtract(&x, &mut [(0, 0.0); 2]));
+        with_backend(Backend::Cpu, || subtract_beside_total(&x, &mut [[0.0]; 2]));
     });
     let Some(said) = said else { return };
     assert!(said.matches("check:").count() == 1 && said.contains("`subtract`"), "{said}");

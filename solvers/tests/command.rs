@@ -162,6 +162,7 @@ fn no_convergence_is_status_1() {
 fn bad_input_is_status_2_and_loses_nothing() {
     let folder = folder_with_matrix();
     fs::write(folder.path().join("x.mtx"), "precious").unwrap();
+    let name = folder.path().file_name().unwrap().display();
     let cases = [
         ("gmres missing.mtx", "missing.mtx: "),
         ("gmres wide.mtx", "wide.mtx:2: the matrix is 1 by 3, and must be square"),
@@ -170,6 +171,7 @@ fn bad_input_is_status_2_and_loses_nothing() {
         ("gmres t.mtx --restart 0 --out x.mtx", "the restart length is 0"),
         ("gmres t.mtx --out nowhere/x.mtx", "cannot write nowhere/x.mtx"),
         ("gmres t.mtx --out ./t.mtx", "also uses that file"),
+        (&format!("gmres t.mtx --out y.svg --plot ../{name}/y.svg"), "also uses that file"),
         ("gmres t.mtx --plot x.mtx", "end its name in `.svg`"),
         ("gmres t.mtx --rtol nan --out x.mtx", "rtol is NaN"),
         ("gmres --problem poisson3d:4", "no problem called `poisson3d`"),
@@ -225,6 +227,15 @@ fn arrays_of_each_kind_are_reduced() {
         reduce("<c8", false, "1,", [1.5_f32, -2.0].map(f32::to_le_bytes).as_flattened()),
         "[[1.5,-2.0],null,null,null,null]"
     );
+}
+
+#[test]
+fn an_array_larger_than_the_gpu_is_reduced() {
+    let folder = tempfile::tempdir().unwrap();
+    write_npy(folder.path().join("x.npy"), "|u1", false, "3000000,", (0..3_000_000).map(|i| u8::from(i == 2_500_000)));
+    let output = command(folder.path(), "reduce x.npy --json").env("GPU_LOOPS_MEMORY", "1MB").output().unwrap();
+    let report = json(&output);
+    assert_eq!(json!([report["sum"], report["argmax"]]), json!([1, [2_500_000]]));
 }
 
 #[test]

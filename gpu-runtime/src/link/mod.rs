@@ -254,7 +254,7 @@ fn link_for(entry: Callee, limits: Limits, variant: Variant, shape: Shape) -> (P
     let barriers = if cooperative { "with grid barriers where one step needs another" } else { "with no grid barrier" };
     let mut explanation = format!(
         "{}: one kernel {barriers}; a block has {threads} threads and {shared_bytes} bytes of shared memory\n",
-        signature.name
+        description.parts().0.name
     );
     let slices = parameters.iter().filter(|parameter| parameter.element_size.is_some()).map(Parameter::note);
     slices.chain(notes.iter().cloned()).for_each(|note| writeln!(explanation, "  {note}").unwrap());

@@ -81,16 +81,20 @@ impl Comparison<'_> {
     }
 
     fn of_elements(&self, element: &Type, start: usize, len: usize) -> Option<Difference> {
-        let offsets = (0..len).map(|index| start + index * element.size());
-        let sizes = element.scalar().filter(|scalar| scalar.kind == Kind::Float).into_iter();
-        let sizes =
-            sizes.flat_map(|scalar| offsets.clone().map(move |offset| self.scalars(scalar, offset)[1].float().abs()));
+        let mut leaf = element;
+        while let Type::Array(inner, _) = leaf {
+            leaf = inner;
+        }
+        let sizes = leaf.scalar().filter(|scalar| scalar.kind == Kind::Float).into_iter().flat_map(|scalar| {
+            let offsets = (start..start + len * element.size()).step_by(scalar.size);
+            offsets.map(move |offset| self.scalars(scalar, offset)[1].float().abs())
+        });
         let (total, count) =
             sizes.filter(|size| size.is_finite()).fold((0.0, 0.0), |(total, count), size| (total + size, count + 1.0));
         let among = Comparison { scale: self.scale.max(total / count), ..*self };
-        offsets
-            .enumerate()
-            .find_map(|(index, offset)| Some(among.of(element, offset)?.inside(format_args!("[{index}]"))))
+        (0..len).find_map(|index| {
+            Some(among.of(element, start + index * element.size())?.inside(format_args!("[{index}]")))
+        })
     }
 
     /// Floats may differ in the second half of their digits.

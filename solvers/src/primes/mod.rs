@@ -1,6 +1,6 @@
 //! Counts and lists the primes in any range of `u64`, with a segmented sieve of Eratosthenes.
 //!
-//! Apart from a list that is asked for, it needs at most 300 MB.
+//! Apart from a list that is asked for, it needs at most 350 MB.
 
 mod large;
 mod presieve;

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, BufWriter};
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use gpu_runtime::{Array, Number, Zeroable, gpu};
+use gpu_runtime::{Array, Backend, Number, Zeroable, gpu, with_backend};
 use gpu_solvers::Complex;
 use npyz::half::f16;
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
@@ -107,7 +107,8 @@ impl Reader {
         let len = shape.iter().copied().fold(1, usize::saturating_mul);
         let cut_short = || format!("the file is cut short: its header promises a shape of {shape:?}");
         ensure!(bytes.is_none_or(|bytes| len.saturating_mul(size_of::<F>()) as u64 <= bytes), cut_short());
-        let mut array = Array::try_zeros(len)?;
+        // It need not fit on the GPU.
+        let mut array = with_backend(Backend::Cpu, || Array::try_zeros(len))?;
         let (values, mut places) = (array.as_mut_slice(), Places::new(&shape, file.order()));
         for value in file.data()? {
             values[places.next()] = match value {

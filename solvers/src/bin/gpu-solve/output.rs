@@ -31,7 +31,11 @@ impl<'a> Output<'a> {
     }
 
     fn check(path: &'a Path, taken: &[PathBuf]) -> anyhow::Result<Output<'a>> {
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let target = path.canonicalize().or_else(|missing| match (path.parent(), path.file_name()) {
+            // Two spellings of a new file must compare equal too.
+            (Some(folder), Some(name)) => Ok(Path::new(".").join(folder).canonicalize()?.join(name)),
+            _ => Err(missing),
+        })?;
         ensure!(!taken.contains(&target), "this command also uses that file for something else");
         if let Ok(old) = target.metadata() {
             ensure!(old.is_file(), "it is not a regular file");
