@@ -8,7 +8,7 @@ use gpu_runtime::testing::{gpu_is_usable, on_each_backend, panic_message};
 use gpu_runtime::{Array, Backend, gpu, with_backend};
 
 #[gpu]
-fn add(x: &[u32], y: &mut [u32]) {
+pub fn add(x: &[u32], y: &mut [u32]) {
     #[parallel]
     for i in 0..y.len() {
         y[i] += x[i];

@@ -2,17 +2,10 @@
 
 use gpu_runtime::cudarc::driver::DevicePtr;
 use gpu_runtime::testing::{gpu_is_usable, on_each_backend, panic_message, with_device_memory};
-use gpu_runtime::{Array, Backend, cuda_context, gpu, with_backend};
+use gpu_runtime::{Array, Backend, cuda_context, with_backend};
 
+use crate::array::add;
 use crate::transfers::alone;
-
-#[gpu]
-fn add(x: &[u32], y: &mut [u32]) {
-    #[parallel]
-    for i in 0..y.len() {
-        y[i] += x[i];
-    }
-}
 
 #[test]
 fn contiguous_ndarrays_are_slices() {
