@@ -5,6 +5,7 @@
 namespace rs {
 
 template <class T> struct Type {
+    __forceinline__ bool is_integer() const { return !FLOAT<T>; }
     __forceinline__ bool is_unsigned() const { return !SIGNED<T>; }
     // Whether its arithmetic wraps just where that of an index does.
     __forceinline__ bool is_64_bit() const { return sizeof(T) == 8; }
@@ -27,6 +28,9 @@ struct Exact {
     __forceinline__ Exact operator*(Exact other) const { return with(other, checked_mul(value, other.value)); }
 };
 
-template <class T> __forceinline__ Exact exact(T value) { return {i64(value), SIGNED<T> || i64(value) >= 0}; }
+template <class T> __forceinline__ Exact exact(T value) {
+    if constexpr (FLOAT<T>) return {0, false};
+    else return {i64(value), SIGNED<T> || i64(value) >= 0};
+}
 
 }  // namespace rs

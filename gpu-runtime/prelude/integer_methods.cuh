@@ -26,6 +26,12 @@ template <class T> __forceinline__ T rem_euclid(T a, Like<T> b, Site site) {
     return is_negative(remainder) ? wrapping_add(remainder, abs(b, WRAPS)) : remainder;
 }
 
+// `rem_euclid`, if `a` is at least `-size` and below `(turns + 1) * size`. With no branch, it can be moved out of a loop.
+template <class T> __forceinline__ T on_ring(T a, Like<T> size, usize turns) {
+    for (usize turn = 0; turn < turns; turn++) a = a >= size ? wrapping_sub(a, size) : a;
+    return is_negative(a) ? wrapping_add(a, size) : a;
+}
+
 template <class T> __forceinline__ T div_ceil(T a, Like<T> b, Site site) {
     T quotient = div(a, b, site);
     return T(quotient + (wrapping_mul(quotient, b) != a));

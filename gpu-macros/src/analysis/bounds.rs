@@ -2,7 +2,7 @@
 //!
 //! If that test fails, the loop runs with its checks. It is no panic, since the access may never be reached.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::condition::Condition;
 use super::facts::Facts;
@@ -13,9 +13,11 @@ use crate::syntax::NodeId;
 pub struct Hoisted {
     /// The indices that are in bounds if the condition holds.
     pub sites: HashSet<SiteId>,
+    /// The remainders that then need no division, each with its [`Forms::turns`].
+    pub rings: HashMap<SiteId, u64>,
     pub condition: Condition,
     pub atoms: Vec<Atom>,
-    pub assumed_integers: Vec<NodeId>,
+    pub assumed_numbers: Vec<NodeId>,
 }
 
 /// `is_done` says which indices need no check as it is.
@@ -23,23 +25,34 @@ pub fn hoist(facts: &Facts, counted: &For, is_done: &dyn Fn(&Expr) -> bool) -> H
     let mut forms = Forms::new(facts, counted, Purpose::Bounds);
     let mut indices = Vec::new();
     unguarded_indices(&counted.body, &forms, &mut indices);
-    let (mut sites, mut conditions) = (HashSet::new(), Vec::new());
+    let (mut sites, mut rings, mut conditions) = (HashSet::new(), HashMap::new(), Vec::new());
     for index in indices.into_iter().filter(|index| !is_done(index)) {
         let (in_bounds, exact) = (in_bounds(index, &mut forms), forms.take_conditions());
         let condition = Condition::all([exact, in_bounds.unwrap_or(Condition::FALSE)]);
-        if let Kind::Index(site) = index.kind
-            && condition != Condition::FALSE
-        {
-            sites.insert(site);
-            conditions.push(condition);
+        let Some(site) = index.site().filter(|_| is_worth_testing(&condition)) else { continue };
+        sites.insert(site);
+        conditions.push(condition);
+        for part in forms.parts_inside(&index.operands[1]) {
+            if let (Some(turns), condition) = (forms.turns(part), forms.take_conditions())
+                && is_worth_testing(&condition)
+            {
+                rings.extend(part.site().map(|site| (site, turns)));
+                conditions.push(condition);
+            }
         }
     }
     Hoisted {
         sites,
+        rings,
         condition: Condition::all(conditions),
         atoms: forms.atoms,
-        assumed_integers: forms.assumed_integers,
+        assumed_numbers: forms.assumed_numbers,
     }
+}
+
+/// A test that may fail in every call would cost the other indices their fast loop.
+fn is_worth_testing(condition: &Condition) -> bool {
+    *condition != Condition::FALSE && !condition.rules_out_floats()
 }
 
 fn in_bounds(index: &Expr, forms: &mut Forms) -> Option<Condition> {

@@ -16,6 +16,7 @@ pub enum Condition {
     Known(Polynomial),
     Is64Bit(NodeId),
     IsUnsigned(NodeId),
+    IsInteger(NodeId),
 }
 
 impl Condition {
@@ -117,7 +118,16 @@ impl Condition {
             | Condition::NotAbove(..)
             | Condition::Known(_)
             | Condition::Is64Bit(_)
-            | Condition::IsUnsigned(_) => true,
+            | Condition::IsUnsigned(_)
+            | Condition::IsInteger(_) => true,
+        }
+    }
+
+    /// Whether it fails if some value, whose type the source does not show, is a float.
+    pub fn rules_out_floats(&self) -> bool {
+        match self {
+            Condition::All(parts) => parts.iter().any(Condition::rules_out_floats),
+            _ => matches!(self, Condition::IsInteger(_)),
         }
     }
 
@@ -133,7 +143,7 @@ impl Condition {
                 .symbols()
                 .filter_map(|symbol| if let Symbol::Atom(atom) = symbol { Some(atom) } else { None })
                 .collect(),
-            Condition::Is64Bit(_) | Condition::IsUnsigned(_) => Vec::new(),
+            Condition::Is64Bit(_) | Condition::IsUnsigned(_) | Condition::IsInteger(_) => Vec::new(),
         }
     }
 }

@@ -31,7 +31,7 @@ pub struct Paging {
 pub struct Footprint {
     pub windows: Vec<Window>,
     pub atoms: Vec<Atom>,
-    pub assumed_integers: Vec<NodeId>,
+    pub assumed_numbers: Vec<NodeId>,
 }
 
 pub struct Window {
@@ -176,7 +176,7 @@ impl Paging {
                 windows[position].add(reach);
             }
         }
-        Footprint { windows, atoms: forms.atoms, assumed_integers: forms.assumed_integers }
+        Footprint { windows, atoms: forms.atoms, assumed_numbers: forms.assumed_numbers }
     }
 
     /// Collects the longest places in the families' variables, and whether each is under a shared borrow.

@@ -65,8 +65,8 @@ pub fn layout(facts: &Facts, nest: &[&For]) -> Layout {
         forms.space.estimate_greatest(&length).filter(|length| length.terms().all(|(_, factor)| factor.abs() < 1 << 62))
     };
     let inner = inside.iter().map(length).collect::<Option<Vec<_>>>().filter(|lengths| !lengths.is_empty());
-    // What was taken for an integer may not be one, and then its name cannot be written as a length.
-    let inner = inner.filter(|_| forms.assumed_integers.is_empty());
+    // What was taken for a number may not be one, and then its name cannot be written as a length.
+    let inner = inner.filter(|_| forms.assumed_numbers.is_empty());
     Layout { order, is_crossed, is_across, inner, atoms: forms.atoms }
 }
 

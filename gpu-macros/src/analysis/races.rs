@@ -89,8 +89,8 @@ pub(super) fn plan_loop(
         }
     };
     plan.stores = writes(&counted.body).iter().any(leaves_iteration);
-    plan.requirements.extend(forms.assumed_integers.iter().map(|&node| Requirement {
-        function: "require_integer",
+    plan.requirements.extend(forms.assumed_numbers.iter().map(|&node| Requirement {
+        function: "require_number",
         operator: None,
         nodes: vec![node],
     }));

@@ -47,6 +47,7 @@ impl Condition {
                 [receiver(value), text(".not_above("), vec![Word::Type(*like)], text(")")].concat()
             }
             Condition::IsUnsigned(like) => [vec![Word::Type(*like)], text(".is_unsigned()")].concat(),
+            Condition::IsInteger(like) => [vec![Word::Type(*like)], text(".is_integer()")].concat(),
             Condition::Is64Bit(like) => [vec![Word::Type(*like)], text(".is_64_bit()")].concat(),
         }
     }

@@ -37,6 +37,9 @@ impl Emitter<'_> {
         let (first, second, is_flipped) =
             (operands.first(), operands.get(1), value.node.is_some() && value.node == self.flipped);
         match &value.kind {
+            _ if let Some(turns) = value.site().and_then(|site| self.rings.get(&site)) => {
+                quote!(E::Helper("on_ring", Gives::LikeFirst, &[#first, #second, E::Count(#turns)]))
+            }
             Kind::Var(variable) => quote!(E::Variable(#variable)),
             Kind::Literal(digits, hole) => quote!(E::Literal(#digits, #hole)),
             Kind::Untyped(digits) => quote!(E::Untyped(#digits)),
@@ -131,10 +134,10 @@ impl Emitter<'_> {
         code
     }
 
-    pub fn require_integers(&mut self, nodes: &[NodeId]) {
+    pub fn require_numbers(&mut self, nodes: &[NodeId]) {
         for &node in nodes {
             let witness = self.witness_of(node);
-            self.holes.require("require_integer", witness);
+            self.holes.require("require_number", witness);
         }
     }
 

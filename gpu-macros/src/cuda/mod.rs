@@ -59,6 +59,8 @@ struct Emitter<'a> {
     flipped: Option<NodeId>,
     /// Indices that an enclosing test has shown to be in bounds.
     unchecked: HashSet<SiteId>,
+    /// Remainders that it has shown to need no division, but at most this many subtractions.
+    rings: HashMap<SiteId, u64>,
     /// The indices that have been emitted with their checks, outside such a copy as follows.
     checked: RefCell<BTreeSet<NodeId>>,
     /// Inside the copy of a loop that keeps its checks, which is not worth speeding up.
@@ -132,6 +134,7 @@ pub fn template(
         replaced,
         flipped,
         unchecked: guarded_sites(&function.body),
+        rings: HashMap::new(),
         in_checked_copy,
         early,
         held: HashMap::new(),

@@ -83,9 +83,12 @@ impl Emitter<'_> {
         if self.in_checked_copy || hoisted.sites.is_empty() {
             return Versions { test: Code::default(), code: emit(self) };
         }
-        self.require_integers(&hoisted.assumed_integers);
+        self.require_numbers(&hoisted.assumed_numbers);
         self.unchecked.extend(&hoisted.sites);
+        let outer_rings = self.rings.clone();
+        self.rings.extend(&hoisted.rings);
         let fast = emit(self);
+        self.rings = outer_rings;
         self.unchecked.retain(|site| !hoisted.sites.contains(site));
         if hoisted.condition == Condition::TRUE {
             return Versions { test: Code::default(), code: fast };

@@ -85,7 +85,7 @@ impl<'a> Emitter<'a> {
             return quote!(&[]);
         };
         if !footprint.windows.is_empty() {
-            self.require_integers(&footprint.assumed_integers);
+            self.require_numbers(&footprint.assumed_numbers);
         }
         let windows = footprint.windows.iter().map(|Window { variable, is_stored, is_overwritten, reaches }| {
             let reaches = reaches.iter().map(|Reach { limits, holds_if }| {

@@ -49,7 +49,7 @@ impl Estimator<'_> {
 
     /// An `f64` that is about `value`, and that cannot panic.
     fn number(&self, value: &Expr) -> Option<TokenStream> {
-        let magnitude = |value: TokenStream| quote!(::gpu_runtime::Gpu::__magnitude(&#value));
+        let magnitude = |value: TokenStream| quote!(::gpu_runtime::Gpu::__magnitude(&(#value)));
         Some(match (&value.kind, &value.operands[..]) {
             _ if let Some(slice) = value.length_of() => self.length(slice)?,
             (Kind::Literal(digits, _), _) => {

@@ -127,6 +127,14 @@ impl Expr {
         Expr::new(kind, [])
     }
 
+    /// That of an index, an operator or a call, which tells it from every other.
+    pub fn site(&self) -> Option<SiteId> {
+        match self.kind {
+            Kind::Index(site) | Kind::Binary(Operation { site, .. }) | Kind::Call(Call { site, .. }) => Some(site),
+            _ => None,
+        }
+    }
+
     pub fn var(variable: VarId) -> Expr {
         Expr::leaf(Kind::Var(variable))
     }

@@ -80,6 +80,8 @@ impl<'a> Lowering<'a> {
         let digits =
             match literal {
                 Lit::Bool(value) => return Expr::leaf(Kind::Bool(value.value)),
+                // The analysis takes what has no point for an integer.
+                Lit::Int(value) if value.suffix().starts_with('f') => format!("{}.0", value.base10_digits()),
                 Lit::Int(value) => value.base10_digits().to_owned(),
                 Lit::Float(value) => value.base10_digits().to_owned(),
                 Lit::Byte(value) => value.value().to_string(),

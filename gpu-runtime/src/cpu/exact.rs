@@ -77,6 +77,12 @@ pub fn wide(value: &impl Whole) -> i128 {
 }
 
 impl<T: Integer> Hole<T> {
+    /// For any other type, rustc refuses the call.
+    #[inline]
+    pub fn is_integer(self) -> bool {
+        true
+    }
+
     #[inline]
     pub fn is_unsigned(self) -> bool {
         T::LOWEST == T::ZERO

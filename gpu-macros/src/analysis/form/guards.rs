@@ -17,8 +17,8 @@ impl Forms<'_> {
             (Kind::Test(symbol), both) if *symbol == if holds { "&&" } else { "||" } => {
                 both.iter().for_each(|part| self.guards(part, holds, found))
             }
-            (Kind::Call(call), [number, divisor]) if call.is_pure && call.name == "is_multiple_of" && holds => {
-                found.extend(self.remainder(number, &call.name, divisor).map(Guard::Zero));
+            (Kind::Call(call), [_, _]) if call.is_pure && call.name == "is_multiple_of" && holds => {
+                found.extend(self.remainder(test, &call.name).map(Guard::Zero));
             }
             (Kind::Binary(Operation { symbol, .. }), [left, right]) if self.depends_on_position(test) => {
                 let before = self.conditions.len();

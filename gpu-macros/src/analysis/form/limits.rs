@@ -51,7 +51,7 @@ impl Forms<'_> {
                 limit(self, whole)
             }
             (Kind::Call(call), [receiver, _]) if call.is_pure && call.name == method => {
-                self.assumed_integers.push(receiver.node?);
+                self.assumed_numbers.push(receiver.node?);
                 self.better_limit(&value.operands, limit)
             }
             (Kind::Helper(Helper::Min), operands) if method == "min" => self.better_limit(operands, limit),

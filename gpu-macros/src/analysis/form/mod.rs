@@ -6,6 +6,7 @@
 mod guards;
 mod invariance;
 mod limits;
+mod remainders;
 mod wrapping;
 
 use std::collections::{HashMap, HashSet};
@@ -56,8 +57,8 @@ pub struct Forms<'a> {
     known: HashMap<VarId, Option<Known>>,
     /// Under which the forms made since the last `take_conditions` are true.
     conditions: Vec<Condition>,
-    /// Receivers of methods that were taken for those of integers.
-    pub assumed_integers: Vec<NodeId>,
+    /// Receivers of methods that were taken for those of numbers.
+    pub assumed_numbers: Vec<NodeId>,
 }
 
 /// A form, and the conditions and operators that it rests on.
@@ -75,9 +76,9 @@ impl<'a> Forms<'a> {
             _ => true,
         };
         let writes = writes(&counted.body).into_iter().filter(is_possible).collect();
-        let (space, atoms, known, conditions, assumed_integers) = Default::default();
+        let (space, atoms, known, conditions, assumed_numbers) = Default::default();
         let mut forms =
-            Forms { facts, counted, purpose, inside, writes, space, atoms, known, conditions, assumed_integers };
+            Forms { facts, counted, purpose, inside, writes, space, atoms, known, conditions, assumed_numbers };
         forms.space.add(Counter::default());
         let least = forms.lower_limit(&counted.start);
         let greatest = forms.exact(&counted.end, true, false).map(|end| end - i128::from(!counted.inclusive));
@@ -107,9 +108,7 @@ impl<'a> Forms<'a> {
 
     fn atom(&mut self, atom: Atom) -> Polynomial {
         let position = self.atoms.iter().position(|known| match (known, &atom) {
-            (Atom::Value(known), Atom::Value(value)) => {
-                known.length_of().zip(value.length_of()).map_or(known.same_as(value), |(a, b)| a.same_as(b))
-            }
+            (Atom::Value(known), Atom::Value(value)) => are_same(known, value),
             (known, atom) => matches!((known, atom), (Atom::Count, Atom::Count)),
         });
         Symbol::Atom(position.unwrap_or_else(|| {
@@ -140,14 +139,12 @@ impl<'a> Forms<'a> {
             (Kind::Count(count), _) => Some(i128::from(*count).into()),
             (Kind::Var(variable), _) => self.of_variable(*variable),
             (Kind::Unary(operation), [operand]) if operation.symbol == "-" => Some(-self.of(operand)?),
-            (Kind::Binary(Operation { symbol: how @ ("%" | "&"), .. }), [left, right]) if !self.can_be_atom(value) => {
-                self.remainder(left, how, right)
+            (Kind::Binary(Operation { symbol: how @ ("%" | "&"), .. }), _) if !self.can_be_atom(value) => {
+                self.remainder(value, how)
             }
-            (Kind::Call(call), [left, right])
-                if call.is_pure && call.name == "rem_euclid" && !self.can_be_atom(value) =>
-            {
-                self.assumed_integers.push(left.node?);
-                self.remainder(left, &call.name, right)
+            (Kind::Call(call), [left, _]) if call.is_pure && call.name == "rem_euclid" && !self.can_be_atom(value) => {
+                self.assumed_numbers.push(left.node?);
+                self.remainder(value, &call.name)
             }
             (Kind::Call(call), [operand])
                 if call.is_pure && matches!(&*call.name, "from" | "into") && self.depends_on_position(operand) =>
@@ -180,27 +177,6 @@ impl<'a> Forms<'a> {
         }
     }
 
-    /// A new counter for a remainder, or for the bits under a mask. It is the same as its dividend modulo 2, if that is kept.
-    fn remainder(&mut self, dividend: &Expr, how: &str, divisor: &Expr) -> Option<Polynomial> {
-        let is_mask = how == "&";
-        let greatest = Some(self.exact(divisor, true, true)?).filter(Polynomial::is_fixed)? - i128::from(!is_mask);
-        let form = self.of(dividend);
-        self.conditions.push(Condition::non_negative(greatest.clone() + i128::from(!is_mask)));
-        if how == "%" {
-            let is_natural = form.as_ref().and_then(|form| {
-                Some(Condition::all([
-                    self.space.test_extreme(form, false, Condition::non_negative),
-                    self.fits(dividend, form, false, true)?,
-                ]))
-            });
-            self.conditions.push(Condition::any([Condition::IsUnsigned(dividend.node?)].into_iter().chain(is_natural)));
-        }
-        let keeps_parity = greatest.as_constant().is_some_and(|greatest| greatest % 2 == 1);
-        let remainder = self.space.add(Counter { least: Some(0.into()), greatest: Some(greatest), even: None });
-        self.know_even(form.filter(|_| keeps_parity).map(|form| remainder.clone() - form));
-        Some(remainder)
-    }
-
     /// Notes something that is even, and that has the newest counter in it.
     fn know_even(&mut self, even: Option<Polynomial>) {
         self.space.counters.last_mut().expect("there is always a counter").even = even;
@@ -211,6 +187,21 @@ impl<'a> Forms<'a> {
         let is_hidden = self.is_inside(variable)
             || self.purpose == Purpose::Races && self.facts.variables[variable].ident.is_none();
         self.facts.definitions.get(&variable).copied().filter(|_| is_hidden)
+    }
+
+    /// The parts of a value, and those of the loop's own variables that it is made from.
+    pub fn parts_inside<'e>(&self, value: &'e Expr) -> Vec<&'e Expr>
+    where
+        'a: 'e,
+    {
+        let (mut parts, mut seen, mut next) = (value.parts(), HashSet::new(), 0);
+        while let Some(part) = parts.get(next) {
+            let definition =
+                part.as_var().filter(|&variable| seen.insert(variable)).and_then(|variable| self.definition(variable));
+            parts.extend(definition.into_iter().flat_map(Expr::parts));
+            next += 1;
+        }
+        parts
     }
 
     fn of_variable(&mut self, variable: VarId) -> Option<Polynomial> {
@@ -252,4 +243,9 @@ impl<'a> Forms<'a> {
             _ => self.of(definition),
         }
     }
+}
+
+/// A length has two spellings: the user's, and that which lowering makes up.
+fn are_same(a: &Expr, b: &Expr) -> bool {
+    a.length_of().zip(b.length_of()).map_or(a.same_as(b), |(a, b)| a.same_as(b))
 }

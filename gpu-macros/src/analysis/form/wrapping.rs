@@ -8,8 +8,13 @@ use super::Forms;
 
 impl Forms<'_> {
     /// The operand of a cast, which must not have wrapped unless it wraps as an index does.
+    ///
+    /// A float can become a part of an index only here, and its arithmetic is not that of forms.
     pub(super) fn widened(&mut self, operand: &Expr) -> Option<Polynomial> {
         let form = self.of(operand)?;
+        if !self.is_plainly_integer(operand) {
+            self.conditions.push(Condition::IsInteger(operand.node?));
+        }
         let fits = self.fits(operand, &form, true, true)?;
         self.conditions.push(if fits == Condition::TRUE {
             fits
@@ -17,6 +22,23 @@ impl Forms<'_> {
             Condition::any([Condition::Is64Bit(operand.node?), fits])
         });
         Some(form)
+    }
+
+    /// Of a value that has a form. The operands of its arithmetic have one type, so any of them can show it.
+    fn is_plainly_integer(&self, value: &Expr) -> bool {
+        let value = self.facts.defined(value);
+        match &value.kind {
+            Kind::Var(variable) => self.facts.loops.contains_key(variable),
+            Kind::Literal(digits, _) => digits.parse::<i128>().is_ok(),
+            Kind::Cast { written, .. } => is_integer_type(written),
+            Kind::Binary(operation) if matches!(operation.symbol, "&" | "<<") => true,
+            Kind::Binary(_) | Kind::Unary(_) => value.operands.iter().any(|operand| self.is_plainly_integer(operand)),
+            Kind::Call(call) if call.name == "rem_euclid" => {
+                value.operands.iter().any(|operand| self.is_plainly_integer(operand))
+            }
+            Kind::Call(call) => call.is_length,
+            kind => matches!(kind, Kind::Count(_) | Kind::Helper(Helper::Nth { .. })),
+        }
     }
 
     /// A form that `value` is not above, if `low`, and not below, if `high`: it has not wrapped at that end of its type.
@@ -45,8 +67,14 @@ impl Forms<'_> {
                 operation.hole.is_some() && matches!(operation.symbol, "+" | "-" | "*" | "<<")
             }
             Kind::Cast { .. } => !self.can_be_atom(value),
+            Kind::Call(call) if matches!(&*call.name, "from" | "into") => self.may_wrap(&value.operands[0]),
             Kind::Helper(Helper::Nth { .. }) => self.may_wrap(&value.operands[0]),
             _ => false,
         }
     }
+}
+
+/// Any other name may be an alias of a float.
+pub(super) fn is_integer_type(written: &str) -> bool {
+    written.strip_prefix(['i', 'u']).is_some_and(|bits| matches!(bits, "8" | "16" | "32" | "64" | "size"))
 }

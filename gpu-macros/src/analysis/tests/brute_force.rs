@@ -171,7 +171,7 @@ fn holds(condition: &Condition, atoms: &[u64], tree: &Tree) -> bool {
         Condition::NotAbove(form, node) => value(form).is_some_and(|value| !is_byte(*node) || value < 256),
         Condition::Known(form) => value(form).is_some(),
         Condition::Is64Bit(node) => !is_byte(*node),
-        Condition::IsUnsigned(_) => true,
+        Condition::IsUnsigned(_) | Condition::IsInteger(_) => true,
     }
 }
 
