@@ -78,6 +78,13 @@ GPU_LOOPS_SHARED(f64, fmin, fmax)
 
 #undef GPU_LOOPS_SHARED
 
+// Rust allows these to round in other ways, and does not ask for that.
+template <class T> __forceinline__ T algebraic_add(T x, T y) { return x + y; }
+template <class T> __forceinline__ T algebraic_sub(T x, T y) { return x - y; }
+template <class T> __forceinline__ T algebraic_mul(T x, T y) { return x * y; }
+template <class T> __forceinline__ T algebraic_div(T x, T y) { return x / y; }
+template <class T> __forceinline__ T algebraic_rem(T x, T y) { return rem(x, y); }
+
 template <class T> __forceinline__ T log(T x, T base) { return ln(x) / ln(base); }
 template <class T> __forceinline__ T fract(T x) { return x - trunc(x); }
 template <class T> __forceinline__ T recip(T x) { return 1 / x; }

@@ -68,6 +68,10 @@ template <class T> __forceinline__ Option<T> checked_neg(T a) { return checked_s
 template <class T> __forceinline__ Option<T> checked_abs(T a) { return is_negative(a) ? checked_neg(a) : Option<T>{a, true}; }
 template <class T> __forceinline__ Option<T> checked_shl(T a, u32 by) { return {wrapping_shl(a, by), by < BITS<T>}; }
 template <class T> __forceinline__ Option<T> checked_shr(T a, u32 by) { return {wrapping_shr(a, by), by < BITS<T>}; }
+template <class T> __forceinline__ T unbounded_shl(T a, u32 by) { return unwrap_or(checked_shl(a, by), T(0)); }
+template <class T> __forceinline__ T unbounded_shr(T a, u32 by) { return unwrap_or(checked_shr(a, by), is_negative(a) ? T(-1) : T(0)); }
+template <class T> __forceinline__ Unsigned<T> cast_unsigned(T a) { return Unsigned<T>(a); }
+template <class T> __forceinline__ Signed<T> cast_signed(T a) { return Signed<T>(a); }
 template <class T> __forceinline__ Option<T> checked_div_euclid(T a, Like<T> b) { return checked_div(a, b).some ? Option<T>{div_euclid(a, b, WRAPS), true} : Option<T>{}; }
 template <class T> __forceinline__ Option<T> checked_rem_euclid(T a, Like<T> b) { return checked_rem(a, b).some ? Option<T>{rem_euclid(a, b, WRAPS), true} : Option<T>{}; }
 template <class T> __forceinline__ T wrapping_abs(T a) { return abs(a, WRAPS); }
@@ -91,6 +95,11 @@ template <class T> __forceinline__ u32 leading_zeros(T a) { return sizeof(T) == 
 template <class T> __forceinline__ u32 trailing_zeros(T a) { return count_ones(T(~a & wrapping_sub(a, 1))); }
 template <class T> __forceinline__ u32 leading_ones(T a) { return leading_zeros(T(~a)); }
 template <class T> __forceinline__ u32 trailing_ones(T a) { return trailing_zeros(T(~a)); }
+template <class T> __forceinline__ u32 bit_width(T a) { return BITS<T> - leading_zeros(a); }
+template <class T> __forceinline__ Option<u32> highest_one(T a) { return {bit_width(a) - 1, a != 0}; }
+template <class T> __forceinline__ Option<u32> lowest_one(T a) { return {trailing_zeros(a), a != 0}; }
+template <class T> __forceinline__ T isolate_highest_one(T a) { return T(a & wrapping_shl(T(1), bit_width(a) - 1)); }
+template <class T> __forceinline__ T isolate_lowest_one(T a) { return T(a & wrapping_neg(a)); }
 template <class T> __forceinline__ T next_power_of_two(T a, Site site) { return a <= 1 ? T(1) : add(wrapping_shr(MAX<T>, leading_zeros(T(a - 1))), 1, site); }
 template <class T> __forceinline__ bool is_power_of_two(T a) { return count_ones(a) == 1; }
 template <class T> __forceinline__ T reverse_bits(T a) { return T(__brevll(Unsigned<T>(a)) >> (64 - BITS<T>)); }

@@ -26,12 +26,13 @@ template <class T> constexpr bool SIGNED = T(-1) < T(0);
 template <class T> constexpr u32 BITS = 8 * sizeof(T);
 
 template <int Size> struct OfSize;
-template <> struct OfSize<1> { using Unsigned = u8; using Word = u32; };
-template <> struct OfSize<2> { using Unsigned = u16; using Word = u32; };
-template <> struct OfSize<4> { using Unsigned = u32; using Word = u32; };
-template <> struct OfSize<8> { using Unsigned = u64; using Word = u64; };
+template <> struct OfSize<1> { using Unsigned = u8; using Signed = i8; using Word = u32; };
+template <> struct OfSize<2> { using Unsigned = u16; using Signed = i16; using Word = u32; };
+template <> struct OfSize<4> { using Unsigned = u32; using Signed = i32; using Word = u32; };
+template <> struct OfSize<8> { using Unsigned = u64; using Signed = i64; using Word = u64; };
 
 template <class T> using Unsigned = typename OfSize<sizeof(T)>::Unsigned;
+template <class T> using Signed = typename OfSize<sizeof(T)>::Signed;
 // The unsigned type that arithmetic on a T is done in: C promotes anything narrower to a signed int.
 template <class T> using Word = typename OfSize<sizeof(T)>::Word;
 

@@ -8,7 +8,7 @@ macro_rules! integer_tests {
         #[test]
         fn $name() {
             #[gpu]
-            fn apply(pairs: &[($ty, $ty)], results: &mut [[$ty; 30]]) {
+            fn apply(pairs: &[($ty, $ty)], results: &mut [[$ty; 37]]) {
                 #[parallel]
                 for (result, &(a, b)) in results.iter_mut().zip(pairs) {
                     let (by, can_divide) = (b as u32, a.checked_div(b).is_some());
@@ -36,6 +36,13 @@ macro_rules! integer_tests {
                         a.reverse_bits() ^ b.swap_bytes(),
                         (a.count_ones() + 2 * b.count_zeros()) as $ty,
                         (a.leading_zeros() + 2 * b.trailing_zeros()) as $ty,
+                        a.isolate_highest_one(),
+                        a.isolate_lowest_one(),
+                        (a.highest_one().unwrap_or(70) + 2 * b.lowest_one().unwrap_or(9)) as $ty,
+                        a.unbounded_shl(by),
+                        a.unbounded_shr(by),
+                        (a as u16).bit_width() as $ty,
+                        ((a as u8).cast_signed() as $ty) ^ ((b as i16).cast_unsigned() as $ty),
                         a.abs_diff(b) as $ty,
                         a.max(0).isqrt(),
                         a.max(1).ilog2() as $ty,
@@ -50,7 +57,7 @@ macro_rules! integer_tests {
             let edges = [0, 1, 2, 7, 64, 100, (0 as $ty).wrapping_sub(1), (0 as $ty).wrapping_sub(3), <$ty>::MIN, <$ty>::MAX, <$ty>::MAX / 2 + 1];
             let pairs: Vec<_> = edges.iter().flat_map(|&a| edges.map(|b| (a, b))).collect();
             matches_serial(|| {
-                let mut results = vec![[0; 30]; pairs.len()];
+                let mut results = vec![[0; 37]; pairs.len()];
                 apply(&pairs, &mut results);
                 results
             });
@@ -65,7 +72,7 @@ macro_rules! float_tests {
         #[test]
         fn $name() {
             #[gpu]
-            fn apply(pairs: &[($ty, $ty)], exact: &mut [[$ty; 24]], close: &mut [[$ty; 8]]) {
+            fn apply(pairs: &[($ty, $ty)], exact: &mut [[$ty; 25]], close: &mut [[$ty; 8]]) {
                 #[parallel]
                 for (i, &(a, b)) in pairs.iter().enumerate() {
                     exact[i] = [
@@ -87,6 +94,7 @@ macro_rules! float_tests {
                         a.rem_euclid(b),
                         a.div_euclid(b),
                         a.to_degrees() + b.to_radians(),
+                        $ty::algebraic_add(4.0, 3.0).algebraic_mul(5.0).algebraic_sub(1.0).algebraic_div(2.0).algebraic_rem(10.0),
                         a as i32 as $ty,
                         a as u8 as $ty,
                         a as u64 as $ty,
@@ -104,7 +112,7 @@ macro_rules! float_tests {
             let pairs: Vec<_> = edges.iter().flat_map(|&a| edges.map(|b| (a, b))).collect();
             let first = std::sync::OnceLock::new();
             matches_serial(|| {
-                let (mut exact, mut close) = (vec![[0.0; 24]; pairs.len()], vec![[0.0; 8]; pairs.len()]);
+                let (mut exact, mut close) = (vec![[0.0; 25]; pairs.len()], vec![[0.0; 8]; pairs.len()]);
                 apply(&pairs, &mut exact, &mut close);
                 for (found, expected) in close.as_flattened().iter().zip(first.get_or_init(|| close.clone()).as_flattened()) {
                     assert!((found - expected).abs() <= 8.0 * $ty::EPSILON * expected.abs(), "{found} is not {expected}");

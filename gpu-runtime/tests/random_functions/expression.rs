@@ -52,6 +52,9 @@ const INTEGER: &[&str] = &[
     "({}.count_ones() + {}.count_zeros() + {}.leading_ones()) as {T}",
     "({}.leading_zeros() + {}.trailing_zeros() + {}.trailing_ones()) as {T}",
     "({}.max(1).ilog2() + {}.max(1).ilog10()) as {T}",
+    "{}.isolate_highest_one() ^ {}.isolate_lowest_one()",
+    "({}.highest_one().unwrap_or(70) + {}.lowest_one().unwrap_or(9)) as {T}",
+    "{}.unbounded_shl({u32} % 70) ^ {}.unbounded_shr({u32} % 70)",
     "{}.max(0).isqrt()",
     "{}.abs_diff({}) as {T}",
 ];
@@ -69,6 +72,7 @@ const UNSIGNED: &[&str] = &[
     "({} >> 1).next_power_of_two() ^ ({} >> 1).next_multiple_of({} & 63 | 1)",
     "({}.is_power_of_two() as {T}) + ({}.is_multiple_of({} & 3) as {T})",
     "{}.wrapping_add_signed({i8} as _).saturating_add_signed(-3).checked_add_signed(-70).unwrap_or(7)",
+    "({}.bit_width() as {T}) ^ ({}.cast_signed() >> 1).cast_unsigned()",
     "{T}::from({u8})",
 ];
 
