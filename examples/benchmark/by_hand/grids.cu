@@ -75,3 +75,13 @@ __global__ void blur(const unsigned char* image, unsigned char* blurred, int n) 
 }
 RUN run_blur(unsigned char* image, unsigned char* blurred, int n) { return blur<<<SQUARE(n)>>>(image, blurred, n), finish(); }
 
+
+__global__ void life(const unsigned char* cells, unsigned char* next, unsigned n) {
+    if (X >= n || Y >= n) return;
+    int alive = 0;
+    for (int y = 0; y < 3; y++) {
+        for (int x = 0; x < 3; x++) alive += cells[(Y + n + y - 1) % n * n + (X + n + x - 1) % n] & 1;
+    }
+    next[Y * n + X] = alive == 3 || (alive == 4 && cells[Y * n + X] & 1);
+}
+RUN run_life(unsigned char* cells, unsigned char* next, int n) { return life<<<SQUARE(n)>>>(cells, next, n), finish(); }

@@ -12,15 +12,16 @@ __global__ void mandelbrot(unsigned* steps, int n) {
 }
 RUN run_mandelbrot(unsigned* steps, int n) { return mandelbrot<<<SQUARE(n)>>>(steps, n), finish(); }
 
-__global__ void life(const unsigned char* cells, unsigned char* next, unsigned n) {
+__global__ void advect(const float* u, const float* v, const float* old, float* next, int n) {
     if (X >= n || Y >= n) return;
-    int alive = 0;
-    for (int y = 0; y < 3; y++) {
-        for (int x = 0; x < 3; x++) alive += cells[(Y + n + y - 1) % n * n + (X + n + x - 1) % n] & 1;
-    }
-    next[Y * n + X] = alive == 3 || (alive == 4 && cells[Y * n + X] & 1);
+    float edge = n - 1.5f;
+    float y = fminf(fmaxf(Y - 3.0f * v[Y * n + X], 0.0f), edge), x = fminf(fmaxf(X - 3.0f * u[Y * n + X], 0.0f), edge);
+    float down = y - truncf(y), right = x - truncf(x);
+    int k = int(y) * n + int(x);
+    float above = old[k] + right * (old[k + 1] - old[k]), below = old[k + n] + right * (old[k + n + 1] - old[k + n]);
+    next[Y * n + X] = above + down * (below - above);
 }
-RUN run_life(unsigned char* cells, unsigned char* next, int n) { return life<<<SQUARE(n)>>>(cells, next, n), finish(); }
+RUN run_advect(float* u, float* v, float* old, float* next, int n) { return advect<<<SQUARE(n)>>>(u, v, old, next, n), finish(); }
 
 // A warp for each row.
 __global__ void softmax(const double* x, double* y, int n) {

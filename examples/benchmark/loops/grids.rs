@@ -17,6 +17,7 @@ pub fn all() -> Vec<Loop> {
             => fdtd_2d(ex, ey, hz, n)),
         plain_loop!(adi, n in sides, p = random(n * n, 1), v = random(n * n, 2), u = random(n * n, 3) => adi(p, v, u, n)),
         plain_loop!(blur, n in [256, 10_000], image = random(n * n, 1), blurred = random(n * n, 2) => blur(image, blurred, n)),
+        plain_loop!(life, n in [200, 4000], cells = random(n * n, 1), next = random(n * n, 2) => life(cells, next, n)),
     ]
 }
 
@@ -141,6 +142,24 @@ fn blur(image: &[u8], blurred: &mut [u8], n: usize) {
                 }
             }
             blurred[i * n + j] = (sum / 16) as u8;
+        }
+    }
+}
+
+/// On a torus. A cell is alive if it is odd.
+#[gpu]
+fn life(cells: &[u8], next: &mut [u8], n: usize) {
+    #[parallel]
+    for i in 0..n {
+        #[parallel]
+        for j in 0..n {
+            let mut alive = 0;
+            for y in 0..3 {
+                for x in 0..3 {
+                    alive += cells[(i + n + y - 1) % n * n + (j + n + x - 1) % n] & 1;
+                }
+            }
+            next[i * n + j] = u8::from(alive == 3 || alive == 4 && cells[i * n + j] & 1 == 1);
         }
     }
 }

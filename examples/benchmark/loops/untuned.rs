@@ -9,7 +9,8 @@ pub fn all() -> Vec<Loop> {
     let (sides, lengths) = ([200, 4000], [10_000, 10_000_000]);
     vec![
         plain_loop!(mandelbrot, n in sides, steps = random(n * n, 1) => mandelbrot(steps, n)),
-        plain_loop!(life, n in sides, cells = random(n * n, 1), next = random(n * n, 2) => life(cells, next, n)),
+        plain_loop!(advect, n in sides, u = random(n * n, 1), v = random(n * n, 2), old = random(n * n, 3), new = random(n * n, 4)
+            => advect(u, v, old, new, n)),
         plain_loop!(softmax, n in sides, x = random(n * n, 1), y = random(n * n, 2) => softmax(x, y, n)),
         plain_loop!(fir, n in lengths, taps = random(50, 1), x = random(n + 49, 2), y = random(n, 3) => fir(taps, x, y)),
         plain_loop!(interpolate, n in lengths, knots = knots(), values = random(1000, 1), x = random(n, 2), y = random(n, 3)
@@ -33,20 +34,20 @@ fn mandelbrot(steps: &mut [u32], n: usize) {
     }
 }
 
-/// On a torus. A cell is alive if it is odd.
+/// Each cell takes the value at the point that the flow has brought to it.
 #[gpu]
-fn life(cells: &[u8], next: &mut [u8], n: usize) {
+fn advect(u: &[f32], v: &[f32], old: &[f32], new: &mut [f32], n: usize) {
+    let edge = n as f32 - 1.5;
     #[parallel]
     for i in 0..n {
         #[parallel]
         for j in 0..n {
-            let mut alive = 0;
-            for y in 0..3 {
-                for x in 0..3 {
-                    alive += cells[(i + n + y - 1) % n * n + (j + n + x - 1) % n] & 1;
-                }
-            }
-            next[i * n + j] = u8::from(alive == 3 || alive == 4 && cells[i * n + j] & 1 == 1);
+            let y = (i as f32 - 3.0 * v[i * n + j]).max(0.0).min(edge);
+            let x = (j as f32 - 3.0 * u[i * n + j]).max(0.0).min(edge);
+            let (k, down, right) = (y as usize * n + x as usize, y.fract(), x.fract());
+            let along = |k: usize| old[k] + right * (old[k + 1] - old[k]);
+            let (above, below) = (along(k), along(k + n));
+            new[i * n + j] = above + down * (below - above);
         }
     }
 }

@@ -22,6 +22,9 @@ const LOOPS: &[&str] = &[
     "#[parallel] for (i, (to, &from)) in y.iter_mut().zip(x).enumerate().step_by(3) { *to = {y i, from@x, *to@y}; }",
     "#[parallel{owner}] for (i, part) in z.chunks_mut(n * m).enumerate() { #[parallel] for (j, to) in part.iter_mut().enumerate() { *to = {z i, j}; } }",
     "#[parallel(block)] for t in 0..3 { let mut tile = [{y t}; 40]; #[parallel] for k in 0..m { tile[k] = {y k, x[t * m + k]}; } #[parallel] for k in 0..m { y[t * m + k] = tile[m - 1 - k]; } }",
+    // Indices that wrap around, or that come from floats.
+    "#[parallel] for i in 0..n { #[parallel] for j in 0..m { y[i * m + j] = {y x[(i + n - 1) % n * m + (j + 1) % m], z[(j + m + 1) % m]}; } }",
+    "#[parallel{owner}] for i in 0..m as i8 { z[i as usize] = {z x[(i - 2).rem_euclid(m as i8) as usize], y[(f32::from(i) * 1.5) as usize]}; }",
     // Reads of a part that no iteration writes.
     "for k in 0..3 { #[parallel{owner}] for i in k + 1..m { #[parallel] for j in k + 1..m { y[i * m + j] = {y y[i * m + k], y[k * m + j], y[i * m + j]}; } } }",
     "for k in 1..3 { #[parallel] for i in 0..n { for j in 0..k { z[k * n + i] = {z z[j * n + n - 1 - i], z[k * n + i]}; } } }",
