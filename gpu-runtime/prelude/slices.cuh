@@ -87,12 +87,22 @@ template <class Team, class T> __forceinline__ void copy_from_slice(Team&& team,
 // The number of integers in `start..end`.
 template <class T> __forceinline__ usize span(T start, Like<T> end) { return start < end ? Unsigned<T>(wrapping_sub(end, start)) : 0; }
 
-// The number in `start..=end`. All 2^64 cannot be counted, but nor could a loop over them end.
+// The number in `start..=end`. All 2^64 are counted as one fewer, but a loop over them could not end.
 template <class T> __forceinline__ usize span_inclusive(T start, Like<T> end) {
     return start <= end ? saturating_add(span(start, end), 1) : 0;
 }
 
+// An adaptor that passes over items could reach the end.
+__forceinline__ usize exact_count(usize count, usize span, Site site) {
+    if (exits(count == MAX<usize> && span == MAX<usize>)) fail(site, Cause::WholeRange);
+    return count;
+}
+
 template <class T> __forceinline__ T nth(T start, usize offset) { return wrapping_add(start, T(offset)); }
+
+template <class T, class Sum> __forceinline__ T step_past(T start, usize offset, Sum adding) {
+    return overflowing(Option<T>{nth(start, offset + 1), offset < span(start, MAX<T>)}, adding.site, Cause::Add);
+}
 
 __forceinline__ usize count_steps(usize len, usize step, Site site) {
     if (step == 0) fail(site, Cause::ZeroStep);

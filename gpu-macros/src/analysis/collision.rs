@@ -50,6 +50,10 @@ impl Writer<'_> {
     }
 
     fn limits(&self, counter: Symbol) -> Option<[Polynomial; 2]> {
+        // The search would name iterations that do not meet.
+        if matches!(counter, Symbol::Counter { id, .. } if self.space.counters[id].has_gaps) {
+            return None;
+        }
         Some([self.space.limit(counter, false)?, self.space.limit(counter, true)?])
     }
 

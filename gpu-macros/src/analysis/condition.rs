@@ -10,6 +10,7 @@ pub enum Condition {
     Any(Vec<Condition>),
     NonNegative(Polynomial),
     NonZero(Polynomial),
+    Even(Polynomial),
     /// It is not below the least value of this node's type.
     NotBelow(Polynomial, NodeId),
     NotAbove(Polynomial, NodeId),
@@ -49,6 +50,12 @@ impl Condition {
         value
             .as_constant()
             .map_or_else(|| Condition::on(value, Condition::NonZero), |constant| Condition::decided(constant != 0))
+    }
+
+    pub fn even(value: Polynomial) -> Condition {
+        value
+            .as_constant()
+            .map_or_else(|| Condition::on(value, Condition::Even), |constant| Condition::decided(constant % 2 == 0))
     }
 
     pub fn known(value: Polynomial) -> Condition {
@@ -114,6 +121,7 @@ impl Condition {
             Condition::Any(parts) => parts.iter().any(Condition::is_evident),
             Condition::NonNegative(value) => value.sides().1.is_zero(),
             Condition::NonZero(value) => value.sides().1.is_zero() && value.constant_term() > 0,
+            Condition::Even(_) => false,
             Condition::NotBelow(..)
             | Condition::NotAbove(..)
             | Condition::Known(_)
@@ -137,6 +145,7 @@ impl Condition {
             Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(Condition::atoms).collect(),
             Condition::NonNegative(value)
             | Condition::NonZero(value)
+            | Condition::Even(value)
             | Condition::Known(value)
             | Condition::NotBelow(value, _)
             | Condition::NotAbove(value, _) => value

@@ -134,8 +134,6 @@ impl Space {
             conditions.push(self.never_wraps(&difference));
             self.digits(difference, &mut conditions, &mut even);
         }
-        let known = self.counters.iter().filter_map(|counter| counter.even.as_ref());
-        even.extend(known.flat_map(|value| [value.clone(), value.in_other_iteration()]));
         even.extend(self.guards.iter().filter_map(|guard| match guard {
             Guard::Zero(value) => Some(value.clone()),
             // What takes only the values 0 and 1, or 0 and -1, is odd unless it is 0.
@@ -147,7 +145,27 @@ impl Space {
             }
             Guard::NonNegative(_) => None,
         }));
-        if implies_one_is_even(&even) { Condition::all(conditions) } else { Condition::FALSE }
+        // Colours alternate around a ring only if its size is even. That is asked for only if nothing else will do.
+        let known = self.counters.iter().filter_map(|counter| counter.even.as_ref());
+        let is_indexed_by = |value: &Polynomial| {
+            let own = value.counters().pop();
+            pairs.iter().any(|(first, second)| first.symbols().chain(second.symbols()).any(|used| Some(used) == own))
+        };
+        let (always, on_rings): (Vec<_>, Vec<_>) = known.partition(|(_, holds)| *holds == Condition::TRUE);
+        let on_rings = on_rings.into_iter().filter(|(value, holds)| *holds != Condition::FALSE && is_indexed_by(value));
+        for facts in [always, on_rings.collect()] {
+            for (value, holds) in facts {
+                even.extend([value.clone(), value.in_other_iteration()]);
+                if let Condition::Even(size) = holds {
+                    even.push(size.clone());
+                }
+                conditions.push(holds.clone());
+            }
+            if implies_one_is_even(&even) {
+                return Condition::all(conditions);
+            }
+        }
+        Condition::FALSE
     }
 
     /// Splits a value that is zero into digits that are zero, if the conditions hold.

@@ -8,8 +8,16 @@ use super::polynomial::{Polynomial, Symbol};
 pub struct Counter {
     pub least: Option<Polynomial>,
     pub greatest: Option<Polynomial>,
-    /// Something that is even, and that has this counter in it.
-    pub even: Option<Polynomial>,
+    /// It may pass over some values between those.
+    pub has_gaps: bool,
+    /// Something that has this counter in it, and when that is even.
+    pub even: Option<(Polynomial, Condition)>,
+}
+
+impl Counter {
+    pub fn new(least: Option<Polynomial>, greatest: Option<Polynomial>) -> Counter {
+        Counter { least, greatest, ..Counter::default() }
+    }
 }
 
 /// The first counter is that of the loop under analysis. The others belong to loops and sub-slices inside it.

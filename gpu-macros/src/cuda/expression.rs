@@ -160,6 +160,8 @@ fn helper_call(helper: Helper, operands: &[TokenStream]) -> TokenStream {
         Helper::Span => ("span", false),
         Helper::SpanInclusive => ("span_inclusive", false),
         Helper::Nth { .. } => ("nth", true),
+        Helper::StepPast => ("step_past", true),
+        Helper::ExactCount => ("exact_count", false),
         Helper::Min => ("min", true),
         Helper::SaturatingSub => ("saturating_sub", true),
         Helper::CountSteps => ("count_steps", false),

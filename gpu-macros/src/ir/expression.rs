@@ -103,6 +103,10 @@ pub enum Helper {
     Nth {
         inclusive: bool,
     },
+    /// What an open range holds once it has given the item at a position. It overflows as its `Sum` operand does.
+    StepPast,
+    /// The operands are a count, and the `Span` of an inclusive range that it may come from. Panics if that was too long to count.
+    ExactCount,
     Min,
     SaturatingSub,
     CountSteps,

@@ -5,7 +5,7 @@ use syn::Pat;
 use super::Lowering;
 use super::sequence::{Item, Source, copied};
 use crate::ir::effects::{How, writes};
-use crate::ir::{Expr, Form, Helper, Kind, SiteId};
+use crate::ir::{Expr, Form, Helper, Kind, Operator, SiteId};
 
 impl<'a> Lowering<'a> {
     pub fn item(&mut self, source: &Source<'a>, position: Expr, site: SiteId) -> Item {
@@ -13,6 +13,10 @@ impl<'a> Lowering<'a> {
         match source {
             Source::Positions => Item::One(position),
             Source::Range { start, end } => {
+                if end.is_none() {
+                    let adding = Expr::leaf(Kind::Operator(Operator::Sum, site));
+                    self.stabilise(Expr::helper(Helper::StepPast, [start.clone(), position.clone(), adding]), "next");
+                }
                 let (inclusive, end) =
                     (end.as_ref().is_some_and(|(_, inclusive)| *inclusive), end.iter().map(|(end, _)| end.clone()));
                 Item::One(Expr::helper(

@@ -47,6 +47,14 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The start and the end of each one in it.
+    pub fn inclusive_ranges(&self) -> Vec<[Expr; 2]> {
+        match self {
+            Source::Range { start, end: Some((end, true)) } => vec![[start.clone(), end.clone()]],
+            _ => self.inner().into_iter().flat_map(Source::inclusive_ranges).collect(),
+        }
+    }
+
     /// The function of a `map` in it.
     pub fn map(&self) -> Option<&'a syn::Expr> {
         if let Source::Mapped(_, function) = self {

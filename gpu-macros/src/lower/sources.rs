@@ -105,6 +105,12 @@ impl<'a> Lowering<'a> {
         } else if call.method == "rev" {
             self.refuse_map(source.map_before_cut(), call);
         }
+        if call.method == "rev" || call.method == "skip" || call.method == "step_by" {
+            for limits in source.inclusive_ranges() {
+                let operands = [count.clone(), Expr::helper(Helper::Span, limits), Expr::leaf(Kind::Site(site))];
+                self.stabilise(Expr::helper(Helper::ExactCount, operands), "counted");
+            }
+        }
         let (count, source) = match (&*call.method.to_string(), call.args.first()) {
             ("zip", Some(other)) => {
                 let other = self.items(other, site);

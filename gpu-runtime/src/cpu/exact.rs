@@ -61,6 +61,11 @@ impl Exact {
     }
 
     #[inline]
+    pub fn is_even(self) -> bool {
+        self.0.is_some_and(|value| value % 2 == 0)
+    }
+
+    #[inline]
     pub fn not_below<T: Integer>(self, _: Hole<T>) -> bool {
         self.0.is_some_and(|value| i128::from(value) >= T::LOWEST.wide())
     }

@@ -14,7 +14,13 @@ use crate::number::Integer;
 pub trait Items: Sized {
     type Item;
 
-    fn count(&self) -> usize;
+    /// An inclusive range can have one item more than a `usize` counts.
+    fn exact_count(&self) -> u128;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.exact_count().try_into().unwrap_or(usize::MAX)
+    }
 
     /// # Safety
     /// `position` must be below `count`, and be asked for once at most.
@@ -57,36 +63,37 @@ pub trait Items: Sized {
 
     #[inline]
     fn rev(self) -> Select<Self> {
-        Select { first: self.count().wrapping_sub(1), step: usize::MAX, count: self.count(), items: self }
+        let count = self.exact_count();
+        Select { first: count.wrapping_sub(1) as usize, step: usize::MAX, count, items: self }
     }
 
     #[inline]
     #[track_caller]
     fn step_by(self, step: usize) -> Select<Self> {
         assert!(step != 0);
-        Select { first: 0, step, count: self.count().div_ceil(step), items: self }
+        Select { first: 0, step, count: self.exact_count().div_ceil(step as u128), items: self }
     }
 
     #[inline]
     fn skip(self, skipped: usize) -> Select<Self> {
-        Select { first: skipped, step: 1, count: self.count().saturating_sub(skipped), items: self }
+        Select { first: skipped, step: 1, count: self.exact_count().saturating_sub(skipped as u128), items: self }
     }
 
     #[inline]
     fn take(self, most: usize) -> Select<Self> {
-        Select { first: 0, step: 1, count: self.count().min(most), items: self }
+        Select { first: 0, step: 1, count: self.exact_count().min(most as u128), items: self }
     }
 }
 
 /// Implements [`Items`], given the count and the item at a position.
 macro_rules! items {
-    ([$($generics:tt)*] $ty:ty => $item:ty; $self:ident, $position:ident; $count:expr; $get:expr) => {
-        impl<$($generics)*> Items for $ty {
+    ([$($generics:tt)*] $ty:ty $(where ($($bound:tt)*))? => $item:ty; $self:ident, $position:ident; $count:expr; $get:expr) => {
+        impl<$($generics)*> Items for $ty $(where $($bound)*)? {
             type Item = $item;
 
             #[inline(always)]
-            fn count(&$self) -> usize {
-                $count
+            fn exact_count(&$self) -> u128 {
+                ($count) as u128
             }
 
             #[inline(always)]
@@ -99,16 +106,12 @@ macro_rules! items {
     };
 }
 
-fn saturate(count: i128) -> usize {
-    count.clamp(0, usize::MAX as i128) as usize
-}
-
 items!([T: Integer] Range<T> => T; self, position;
-    saturate(self.end.wide() - self.start.wide());
+    (self.end.wide() - self.start.wide()).max(0);
     T::truncate(self.start.wide() + position as i128));
 
 items!([T: Integer] RangeInclusive<T> => T; self, position;
-    saturate(self.end().wide() - self.start().wide() + 1);
+    (self.end().wide() - self.start().wide() + 1).max(0);
     T::truncate(self.start().wide() + position as i128));
 
 items!(['a, T] &'a [T] => &'a T; self, position; self.len(); self.get_unchecked(position));
@@ -124,27 +127,28 @@ items!([T: Copy] Values<T> => T; self, position; self.0.len(); self.0[position])
 pub struct Zip<A, B>(A, B);
 
 items!([A: Items, B: Items] Zip<A, B> => (A::Item, B::Item); self, position;
-    self.0.count().min(self.1.count());
+    self.0.exact_count().min(self.1.exact_count());
     (self.0.get(position), self.1.get(position)));
 
-items!([T: Integer] RangeFrom<T> => T; self, position;
-    saturate(T::HIGHEST.wide() - self.start.wide());
-    T::truncate(self.start.wide() + position as i128));
+// Its own `nth` overflows as the user's crate does.
+items!([T: Integer] RangeFrom<T> where (RangeFrom<T>: Iterator<Item = T>) => T; self, position;
+    usize::MAX;
+    (self.start..).nth(position).expect("it has no end"));
 
 pub struct Map<A, F>(A, F);
 
-items!([R, A: Items, F: Fn(A::Item) -> R] Map<A, F> => R; self, position; self.0.count(); self.1(self.0.get(position)));
+items!([R, A: Items, F: Fn(A::Item) -> R] Map<A, F> => R; self, position; self.0.exact_count(); self.1(self.0.get(position)));
 
 pub struct Copied<A>(A);
 
-items!(['a, T: Copy + 'a, A: Items<Item = &'a T>] Copied<A> => T; self, position; self.0.count(); *self.0.get(position));
+items!(['a, T: Copy + 'a, A: Items<Item = &'a T>] Copied<A> => T; self, position; self.0.exact_count(); *self.0.get(position));
 
 /// Evenly spaced items. The step wraps, so it can go backwards.
 pub struct Select<A> {
     items: A,
     first: usize,
     step: usize,
-    count: usize,
+    count: u128,
 }
 
 items!([A: Items] Select<A> => A::Item; self, position;

@@ -26,6 +26,7 @@ pub(crate) const CAUSES: &[(&str, &str)] = &[
     ("Lengths", "copy_from_slice: source slice length ({0}) does not match destination slice length ({1})"),
     ("Middle", "mid > len"),
     ("ZeroStep", "assertion failed: step != 0"),
+    ("WholeRange", "on the GPU, a range of all 2^64 values cannot take `rev`, `skip` or `step_by`"),
     ("ZeroChunk", "chunk size must be non-zero"),
     ("ZeroWindow", "window size must be non-zero"),
     ("Unwrap", "called `Option::unwrap()` on a `None` value"),

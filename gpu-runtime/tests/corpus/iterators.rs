@@ -1,9 +1,9 @@
 //! Iterators, in the headers of parallel loops and in plain code.
 
 use gpu_runtime::gpu;
-use gpu_runtime::testing::matches_serial;
+use gpu_runtime::testing::{matches_serial, on_each_backend, panic_message};
 
-use crate::support::{mapped, noise};
+use crate::support::{mapped, noise, same_panic};
 
 mapped!(adaptors_of_ranges, |n| {
     let mut hash = 0_i32;
@@ -96,7 +96,7 @@ fn a_map_panics_for_an_item_that_is_passed_over() {
             *sum = x.iter().map(|value| 100 / value).skip(1).step_by(step).sum();
         }
     }
-    gpu_runtime::testing::on_each_backend(|_| {
+    on_each_backend(|_| {
         let sum = |x: [u32; 3], step| {
             let mut sums = [0];
             std::panic::catch_unwind(move || (quotients(&x, step, &mut sums), sums[0]).1).ok()
@@ -113,3 +113,49 @@ mapped!(adaptors_after_a_filter, |n| {
         (0..n).filter(|k| k % 3 != 0).skip(2).enumerate().take(5).map(|(position, k)| position as i32 * k).sum::<i32>();
     kept + (0..n % 9).map(|k| k * k).rev().zip(1..).map(|(square, weight)| square * weight).sum::<i32>()
 });
+
+#[gpu]
+fn number_from(start: i8, table: &[u32], y: &mut [u32]) {
+    #[parallel]
+    for (y, i) in y.iter_mut().zip(start..) {
+        *y = i as u32;
+    }
+    #[parallel]
+    for i in (start..).take(table.len()) {
+        y[0] += table[i as usize];
+    }
+}
+
+#[test]
+fn an_open_range_overflows_as_its_type_does() {
+    for (start, table, len) in [(100, 0, 27), (100, 0, 28), (100, 0, 300), (0, 127, 1), (0, 128, 1)] {
+        matches_serial(|| {
+            let (table, mut y) = (vec![1; table], vec![7; len]);
+            std::panic::catch_unwind(move || (number_from(start, &table, &mut y), y).1).ok()
+        });
+    }
+    // In a release build, the index is -128.
+    same_panic(|| number_from(0, &[1; 129], &mut [0]));
+}
+
+#[gpu]
+fn count_down(from: u64, y: &mut [u64]) {
+    #[parallel]
+    for (y, i) in y.iter_mut().zip((0..=from).rev()) {
+        *y = i;
+    }
+}
+
+#[test]
+fn a_range_that_is_too_long_to_count_gives_no_wrong_item() {
+    let items = |from| {
+        let mut y = [0; 2];
+        count_down(from, &mut y);
+        y
+    };
+    assert_eq!(matches_serial(|| items(u64::MAX - 1)), [u64::MAX - 1, u64::MAX - 2]);
+    on_each_backend(|backend| match backend {
+        "serial" | "cpu" => assert_eq!(items(u64::MAX), [u64::MAX, u64::MAX - 1]),
+        _ => assert!(panic_message(|| items(u64::MAX)).contains("all 2^64 values")),
+    });
+}

@@ -56,3 +56,36 @@ fn an_index_that_wraps_is_no_proof() {
         }
     });
 }
+
+/// The two colours of a chessboard take turns, on a torus.
+#[gpu]
+fn sweep_a_torus(spins: &mut [u8], n: usize) {
+    for colour in 0..2 {
+        #[parallel]
+        for i in 0..n {
+            #[parallel]
+            for j in 0..n {
+                if (i + j) % 2 == colour {
+                    spins[i * n + j] ^= spins[(i + 1) % n * n + j] & spins[i * n + (j + n - 1) % n];
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn colours_alternate_on_a_torus_only_if_its_side_is_even() {
+    let swept = |n| {
+        let mut spins = crate::support::noise(n * n);
+        sweep_a_torus(&mut spins, n);
+        spins
+    };
+    for n in [2, 40] {
+        matches_serial(|| swept(n));
+    }
+    on_each_backend(|backend| {
+        if backend != "serial" {
+            assert!(panic_message(|| swept(5)).contains("would race"));
+        }
+    });
+}

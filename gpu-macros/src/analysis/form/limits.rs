@@ -19,10 +19,9 @@ impl Forms<'_> {
         match (least, greatest) {
             // A window that slides is its start plus an offset, which shows its stride.
             (Some(least), Some(greatest)) if (greatest.clone() - least.clone()).is_fixed() && !least.is_fixed() => {
-                least.clone()
-                    + self.space.add(Counter { least: Some(0.into()), greatest: Some(greatest - least), even: None })
+                least.clone() + self.space.add(Counter::new(Some(0.into()), Some(greatest - least)))
             }
-            (least, greatest) => self.space.add(Counter { least, greatest, even: None }),
+            (least, greatest) => self.space.add(Counter::new(least, greatest)),
         }
     }
 

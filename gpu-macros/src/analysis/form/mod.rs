@@ -83,7 +83,7 @@ impl<'a> Forms<'a> {
         let least = forms.lower_limit(&counted.start);
         let greatest = forms.exact(&counted.end, true, false).map(|end| end - i128::from(!counted.inclusive));
         let greatest = greatest.or_else(|| Some(least.clone()? + forms.count() - 1));
-        forms.space.counters[0] = Counter { least, greatest, even: None };
+        forms.space.counters[0] = Counter::new(least, greatest);
         let conditions = std::mem::take(&mut forms.conditions);
         forms.known.insert(counted.counter, Some((OWN.into(), conditions, Vec::new())));
         forms
@@ -177,9 +177,10 @@ impl<'a> Forms<'a> {
         }
     }
 
-    /// Notes something that is even, and that has the newest counter in it.
-    fn know_even(&mut self, even: Option<Polynomial>) {
-        self.space.counters.last_mut().expect("there is always a counter").even = even;
+    /// Notes that the newest counter may pass over values, and perhaps something that is even and has it in it.
+    fn note_gaps(&mut self, even: Option<(Polynomial, Condition)>) {
+        let newest = self.space.counters.last_mut().expect("there is always a counter");
+        (newest.has_gaps, newest.even) = (true, even);
     }
 
     /// The value of a variable that cannot be an atom itself.
@@ -234,7 +235,7 @@ impl<'a> Forms<'a> {
                     matches!(offset.kind, Kind::Binary(Operation { symbol: "*", .. })) && is_even(&offset.operands[1]);
                 let (first, item) =
                     (takes_even_steps.then(|| self.of(start)).flatten(), self.between(start, end.first(), *inclusive));
-                self.know_even(first.map(|first| item.clone() - first));
+                self.note_gaps(first.map(|first| (item.clone() - first, Condition::TRUE)));
                 Some(item)
             }
             _ if self.counted.end.as_var() == Some(variable) && matches!(self.counted.start.kind, Kind::Count(0)) => {

@@ -29,9 +29,9 @@ impl Forms<'_> {
             // The dividend may be a reference.
             self.conditions.push(Condition::any([Condition::IsUnsigned(value.node?)].into_iter().chain(is_natural)));
         }
-        let keeps_parity = greatest.as_constant().is_some_and(|greatest| greatest % 2 == 1);
-        let remainder = self.space.add(Counter { least: Some(0.into()), greatest: Some(greatest), even: None });
-        self.know_even(form.filter(|_| keeps_parity).map(|form| remainder.clone() - form));
+        let keeps_parity = Condition::even(greatest.clone() + 1);
+        let remainder = self.space.add(Counter::new(Some(0.into()), Some(greatest)));
+        self.note_gaps(form.map(|form| (remainder.clone() - form, keeps_parity)));
         Some(remainder)
     }
 

@@ -59,7 +59,7 @@ impl Forms<'_> {
         Some(Condition::all(low.into_iter().chain(high)))
     }
 
-    /// Whether its form was made by arithmetic of the user's.
+    /// Whether its form was made by arithmetic that can overflow.
     fn may_wrap(&self, value: &Expr) -> bool {
         match &value.kind {
             Kind::Var(variable) => self.definition(*variable).is_some_and(|definition| self.may_wrap(definition)),
@@ -68,7 +68,8 @@ impl Forms<'_> {
             }
             Kind::Cast { .. } => !self.can_be_atom(value),
             Kind::Call(call) if matches!(&*call.name, "from" | "into") => self.may_wrap(&value.operands[0]),
-            Kind::Helper(Helper::Nth { .. }) => self.may_wrap(&value.operands[0]),
+            // A range with no end goes past its type's greatest value.
+            Kind::Helper(Helper::Nth { .. }) => value.operands.len() == 2 || self.may_wrap(&value.operands[0]),
             _ => false,
         }
     }

@@ -17,7 +17,8 @@ use crate::syntax::{Tree, operator, peel, quoted};
 fn index() -> impl Strategy<Value = String> {
     let stride = || select(&["0", "1", "1", "1", "2", "3", "4", "n", "m", "m", "d", "(m + 1)", "n * m"][..]);
     let offset = || select(&["", "", "", " + 1", " - 1", " + 2", " + m", " - m", " + d", " + n * m", " + d * m"][..]);
-    let inner = select(&["j", "j", "j", "j", "(j + d) % 3", "(i + j) % 2", "(m - j)", "(j & 1)"][..]);
+    let inner =
+        select(&["j", "j", "j", "j", "(j + d) % 3", "(i + j) % 2", "(m - j)", "(j & 1)", "((j + 1) % (m + 1))"][..]);
     let wrap = select(
         &["#", "#", "#", "#", "#", "((#) * 64) as u8 as usize", "(#) as u8 as usize", "40 - (#)", "(#) % 8"][..],
     );
@@ -72,11 +73,12 @@ fn candidate() -> impl Strategy<Value = String> {
         "i - 1 < j",
     ];
     let near = select(&["", " + 1", " - 1", " + m", " - m", " + m + 1", " + 2"][..]);
-    (outer, select(inner.to_vec()), select(guards.to_vec()), index(), index(), near, 0..4).prop_map(
+    (outer, select(inner.to_vec()), select(guards.to_vec()), index(), index(), near, 0..5).prop_map(
         |(outer, inner, guard, write, other, near, relation)| {
             let read = match relation {
                 0 => other,
                 1 => write.replace("* i", "* #").replace("* j", "* i").replace('#', "j"),
+                2 => write.replace("* j", "* ((j + 1) % (m + 1))").replace("* i", "* ((i + n) % (n + 1))"),
                 _ => format!("({write}){near}"),
             };
             format!(
@@ -168,6 +170,7 @@ fn holds(condition: &Condition, atoms: &[u64], tree: &Tree) -> bool {
         Condition::Any(parts) => parts.iter().any(|part| holds(part, atoms, tree)),
         Condition::NonNegative(form) | Condition::NotBelow(form, _) => value(form) >= Some(0),
         Condition::NonZero(form) => value(form).is_some_and(|value| value != 0),
+        Condition::Even(form) => value(form).is_some_and(|value| value % 2 == 0),
         Condition::NotAbove(form, node) => value(form).is_some_and(|value| !is_byte(*node) || value < 256),
         Condition::Known(form) => value(form).is_some(),
         Condition::Is64Bit(node) => !is_byte(*node),
