@@ -85,7 +85,9 @@ fn colours_alternate_on_a_torus_only_if_its_side_is_even() {
     }
     on_each_backend(|backend| {
         if backend != "serial" {
-            assert!(panic_message(|| swept(5)).contains("would race"));
+            // The search for two iterations does not follow remainders, so it must name none.
+            let message = panic_message(|| swept(5));
+            assert!(message.contains("would race") && !message.contains("can both reach"), "{message}");
         }
     });
 }
