@@ -26,10 +26,13 @@ template <class T> __forceinline__ T rem_euclid(T a, Like<T> b, Site site) {
     return is_negative(remainder) ? wrapping_add(remainder, abs(b, WRAPS)) : remainder;
 }
 
-// `rem_euclid`, if `a` is at least `-size` and below `(turns + 1) * size`. With no branch, it can be moved out of a loop.
+// `rem_euclid`, if `a` is at least `-size` and below `(turns + 1) * size`, and `(turns + 2) * size` is at most 2^32.
+// Each step is one instruction: whichever of the two candidates has wrapped is the larger.
 template <class T> __forceinline__ T on_ring(T a, Like<T> size, usize turns) {
-    for (usize turn = 0; turn < turns; turn++) a = a >= size ? wrapping_sub(a, size) : a;
-    return is_negative(a) ? wrapping_add(a, size) : a;
+    u32 place = u32(a);
+    if constexpr (SIGNED<T>) place = min(place, place + u32(size));
+    for (usize turn = 0; turn < turns; turn++) place = min(place, place - u32(size));
+    return T(place);
 }
 
 template <class T> __forceinline__ T div_ceil(T a, Like<T> b, Site site) {

@@ -45,7 +45,12 @@ pub fn owner_of(path: &syn::Path) -> Option<&syn::Ident> {
 }
 
 pub fn is_primitive(name: &str) -> bool {
-    "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize".split(' ').any(|primitive| primitive == name)
+    is_integer_type(name) || matches!(name, "bool" | "f32" | "f64")
+}
+
+/// Any other name may be an alias of a float.
+pub fn is_integer_type(name: &str) -> bool {
+    name.strip_prefix(['i', 'u']).is_some_and(|bits| matches!(bits, "8" | "16" | "32" | "64" | "size"))
 }
 
 /// The span of an expression's first token, not counting its attributes.

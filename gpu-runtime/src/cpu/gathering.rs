@@ -2,31 +2,78 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::atomic::atomically;
 use super::shared::Shared;
 use crate::holes::Hole;
 use crate::reduce::{Primitive, Reduce};
 
-/// A chunk copies an array that is this short, however few its iterations.
-const SHORT: usize = 256;
+/// An array that is this short is copied however few the iterations, since each may make many updates.
+const SHORT: usize = 1 << 12;
 
 /// A longer copy would not stay in the cache.
 const LONGEST: usize = 1 << 18;
 
+/// This many elements of a copy are added in the time of one atomic update.
+const ELEMENTS_PER_ATOMIC: usize = 16;
+
 /// An atomic instruction waits for its memory, so it is put off for this many updates while that is fetched.
 const DELAY: usize = 16;
 
-/// Where one chunk of a loop sends its updates to an array.
+/// The updates of one loop to one array.
 pub struct Gathering<'a, T, Op> {
     whole: Shared<'a, T>,
-    /// Of integers, if the array is short beside the chunk.
-    copy: Vec<T>,
-    /// Chunks end together, so each starts passing on its copy at an index of its own, in another cache line.
-    first: usize,
+    iterations: usize,
+    /// Those that no chunk is using. One chunk goes on with the copy of another, so there is about one for each thread.
+    copies: Mutex<Vec<Vec<T>>>,
+    operator: PhantomData<fn(Op)>,
+}
+
+impl<'a, T: Primitive + Reduce<Op>, Op> Gathering<'a, T, Op> {
+    #[inline]
+    pub fn new(_: Hole<Op>, whole: Shared<'a, T>, iterations: usize) -> Self {
+        Gathering { whole, iterations, copies: Mutex::default(), operator: PhantomData }
+    }
+
+    #[inline]
+    pub fn part(&self, chunk: &Range<usize>) -> Part<'_, 'a, T, Op> {
+        let is_alone = chunk.len() == self.iterations;
+        let copy = (!is_alone && self.is_worth_copies()).then(|| {
+            let used = self.copies().pop();
+            used.unwrap_or_else(|| vec![T::IDENTITY; self.whole.len()])
+        });
+        Part { gathering: self, copy, is_alone, delayed: Delayed { updates: [None; DELAY], next: 0 } }
+    }
+
+    /// One thread adds in the copies of all, while all would share the atomic updates.
+    fn is_worth_copies(&self) -> bool {
+        let even = self.iterations.saturating_mul(ELEMENTS_PER_ATOMIC) / rayon::current_num_threads().pow(2);
+        !T::FLOAT && self.whole.len() <= even.clamp(SHORT, LONGEST)
+    }
+
+    fn copies(&self) -> MutexGuard<'_, Vec<Vec<T>>> {
+        self.copies.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// # Safety
+    /// Nothing else may be using the array.
+    #[inline]
+    pub unsafe fn finish(self) {
+        for copy in self.copies.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            // SAFETY: the caller has the array to itself.
+            let whole = unsafe { &mut *self.whole.range(..) };
+            whole.iter_mut().zip(copy).for_each(|(element, gathered)| *element = element.combine(gathered));
+        }
+    }
+}
+
+/// Where one chunk of the loop sends its updates.
+pub struct Part<'g, 'a, T, Op> {
+    gathering: &'g Gathering<'a, T, Op>,
+    copy: Option<Vec<T>>,
     is_alone: bool,
     delayed: Delayed<T>,
-    operator: PhantomData<fn(Op)>,
 }
 
 struct Delayed<T> {
@@ -35,33 +82,25 @@ struct Delayed<T> {
     next: usize,
 }
 
-impl<'a, T: Primitive + Reduce<Op>, Op> Gathering<'a, T, Op> {
-    #[inline]
-    pub fn new(_: Hole<Op>, whole: Shared<'a, T>, chunk: &Range<usize>, count: usize) -> Self {
-        let is_alone = chunk.len() == count;
-        let is_copied = !is_alone && !T::FLOAT && whole.len() <= chunk.len().clamp(SHORT, LONGEST);
-        let copy = if is_copied { vec![T::IDENTITY; whole.len()] } else { Vec::new() };
-        let first = (copy.len() as u128 * chunk.start as u128 / count.max(1) as u128) as usize;
-        let delayed = Delayed { updates: [None; DELAY], next: 0 };
-        Gathering { whole, copy, first, is_alone, delayed, operator: PhantomData }
-    }
-
+impl<T: Primitive + Reduce<Op>, Op> Part<'_, '_, T, Op> {
     /// What the chunk's iterations use in place of the array.
     #[inline]
     pub fn target(&mut self) -> Target<'_, T, Op> {
-        let is_own = self.is_alone || !self.copy.is_empty();
-        let elements = if self.copy.is_empty() { self.whole } else { Shared::new(&mut self.copy) };
+        let is_own = self.is_alone || self.copy.is_some();
+        let elements = self.copy.as_deref_mut().map_or(self.gathering.whole, Shared::new);
         Target { elements, is_own, delayed: Shared::one(&mut self.delayed), operator: PhantomData }
     }
 
     /// # Safety
-    /// Other threads may use the array only through a `Gathering`.
+    /// Other threads may use the array only through a `Part`.
     #[inline]
     pub unsafe fn finish(self) {
-        let copied = (self.first..self.copy.len()).chain(0..self.first).map(|index| (index, self.copy[index]));
-        for (index, value) in copied.chain(self.delayed.updates.into_iter().flatten()) {
+        if let Some(copy) = self.copy {
+            self.gathering.copies().push(copy);
+        }
+        for (index, value) in self.delayed.updates.into_iter().flatten() {
             // SAFETY: the index is one of the array's, and the other chunks' updates are atomic too.
-            unsafe { atomically(self.whole.start().add(index), |old| old.combine(value)) };
+            unsafe { atomically(self.gathering.whole.start().add(index), |old| old.combine(value)) };
         }
     }
 }

@@ -81,6 +81,28 @@ fn gathered_updates_carry_and_may_not_fit() {
     }
 }
 
+/// Its inner loop makes each iteration long enough to be a chunk of its own on the CPU.
+#[gpu]
+fn count_by_rows(x: &[u32], width: usize, bins: &mut [u32]) {
+    #[parallel]
+    for row in x.chunks(width) {
+        for &value in row {
+            bins[value as usize * 7919 % bins.len()] += 1;
+        }
+    }
+}
+
+#[test]
+fn threads_add_to_what_an_array_of_any_length_holds() {
+    for len in [1, 300, 4096, 4097, 300_000] {
+        matches_serial(|| {
+            let mut bins = noise(len);
+            count_by_rows(&noise(5000), 17, &mut bins);
+            bins
+        });
+    }
+}
+
 #[gpu]
 fn keep_odd(x: &[u32], kept: &mut [u32]) -> usize {
     let mut len = 0;

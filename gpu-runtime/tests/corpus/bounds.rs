@@ -183,6 +183,26 @@ fn neighbours_on_a_ring_need_no_division() {
 }
 
 #[gpu]
+fn across_the_join(x: &[u32; 7], y: &mut [u32; 8], n: usize) {
+    #[parallel]
+    for i in n - 8..n {
+        y[n - 1 - i] = x[(i + n + 3) % n % 7] + 1000 * x[(i as i64 - n as i64 + 4).rem_euclid(n as i64) as usize % 7];
+    }
+}
+
+#[test]
+fn a_ring_may_be_too_large_for_32_bits() {
+    assert!(portable_cuda_source(|| across_the_join(&[0; 7], &mut [0; 8], 8)).contains("rs::on_ring"));
+    for n in [8, 1 << 30, (1 << 30) + 1, (1 << 31) + 5, (1 << 32) - 1, 1 << 32, 1 << 40] {
+        matches_serial(|| {
+            let mut y = [0; 8];
+            across_the_join(&[1, 2, 3, 4, 5, 6, 7], &mut y, n);
+            y
+        });
+    }
+}
+
+#[gpu]
 fn gather_where_wanted(x: &[i32], wanted: &[bool], y: &mut [i32], repeats: usize) {
     #[parallel]
     for i in 0..y.len() {

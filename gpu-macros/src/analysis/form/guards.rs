@@ -18,7 +18,7 @@ impl Forms<'_> {
                 both.iter().for_each(|part| self.guards(part, holds, found))
             }
             (Kind::Call(call), [_, _]) if call.is_pure && call.name == "is_multiple_of" && holds => {
-                found.extend(self.remainder(test, &call.name).map(Guard::Zero));
+                found.extend(self.remainder(test).map(Guard::Zero));
             }
             (Kind::Binary(Operation { symbol, .. }), [left, right]) if self.depends_on_position(test) => {
                 let before = self.conditions.len();

@@ -139,12 +139,10 @@ impl<'a> Forms<'a> {
             (Kind::Count(count), _) => Some(i128::from(*count).into()),
             (Kind::Var(variable), _) => self.of_variable(*variable),
             (Kind::Unary(operation), [operand]) if operation.symbol == "-" => Some(-self.of(operand)?),
-            (Kind::Binary(Operation { symbol: how @ ("%" | "&"), .. }), _) if !self.can_be_atom(value) => {
-                self.remainder(value, how)
-            }
+            (Kind::Binary(Operation { symbol: "%" | "&", .. }), _) if !self.can_be_atom(value) => self.remainder(value),
             (Kind::Call(call), [left, _]) if call.is_pure && call.name == "rem_euclid" && !self.can_be_atom(value) => {
                 self.assumed_numbers.push(left.node?);
-                self.remainder(value, &call.name)
+                self.remainder(value)
             }
             (Kind::Call(call), [operand])
                 if call.is_pure && matches!(&*call.name, "from" | "into") && self.depends_on_position(operand) =>

@@ -4,22 +4,26 @@ use crate::analysis::condition::Condition;
 use crate::analysis::polynomial::{Polynomial, Symbol};
 use crate::analysis::space::Counter;
 use crate::ir::{Expr, Kind};
+use crate::syntax::is_integer_type;
 
-use super::wrapping::is_integer_type;
 use super::{Atom, Forms, are_same};
 
 /// A division costs more than this many subtractions.
 const MOST_TURNS: u64 = 2;
 
+/// The prelude's `on_ring` works in 32 bits, and needs room for a turn before the first.
+const LARGEST_RING: i128 = (1 << 32) / (MOST_TURNS as i128 + 2);
+
 impl Forms<'_> {
     /// A new counter for a remainder, or for the bits under a mask. It is the same as its dividend modulo 2, if that is kept.
-    pub(super) fn remainder(&mut self, value: &Expr, how: &str) -> Option<Polynomial> {
+    pub(super) fn remainder(&mut self, value: &Expr) -> Option<Polynomial> {
         let [dividend, divisor] = &value.operands[..] else { return None };
-        let is_mask = how == "&";
+        let is = |symbol| matches!(&value.kind, Kind::Binary(operation) if operation.symbol == symbol);
+        let is_mask = is("&");
         let greatest = Some(self.exact(divisor, true, true)?).filter(Polynomial::is_fixed)? - i128::from(!is_mask);
         let form = self.of(dividend);
         self.conditions.push(Condition::non_negative(greatest.clone() + i128::from(!is_mask)));
-        if how == "%" {
+        if is("%") {
             let is_natural = form.as_ref().and_then(|form| {
                 Some(Condition::all([
                     self.space.test_extreme(form, false, Condition::non_negative),
@@ -52,7 +56,7 @@ impl Forms<'_> {
         if !self.seems_non_negative(&above_least) {
             return None;
         }
-        let margins = [above_least, below_greatest(turns), divisor - 1];
+        let margins = [above_least, below_greatest(turns), divisor.clone() - 1, -divisor.clone() + LARGEST_RING];
         self.conditions.extend(margins.map(|margin| self.space.test_extreme(&margin, false, Condition::non_negative)));
         Some(turns)
     }

@@ -3,6 +3,7 @@
 use crate::analysis::condition::Condition;
 use crate::analysis::polynomial::Polynomial;
 use crate::ir::{Expr, Helper, Kind};
+use crate::syntax::is_integer_type;
 
 use super::Forms;
 
@@ -73,9 +74,4 @@ impl Forms<'_> {
             _ => false,
         }
     }
-}
-
-/// Any other name may be an alias of a float.
-pub(super) fn is_integer_type(written: &str) -> bool {
-    written.strip_prefix(['i', 'u']).is_some_and(|bits| matches!(bits, "8" | "16" | "32" | "64" | "size"))
 }

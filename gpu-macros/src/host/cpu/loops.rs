@@ -16,7 +16,7 @@ use super::{Change, Cpu};
 
 /// The fewest short iterations that are worth a chunk of their own.
 const CHEAP_GRAIN: usize = 2048;
-/// The same, if each chunk must pass on what it has gathered.
+/// The same, if threads need copies of an array that they update, or atomics.
 const GATHERING_GRAIN: usize = 1 << 16;
 
 impl<'a> Cpu<'a> {
@@ -34,27 +34,29 @@ impl<'a> Cpu<'a> {
         // Everything that is named before the loop is rewritten before the loop's own changes are made.
         let places: Vec<_> = plan.reductions.iter().map(|reduction| self.rewritten(reduction.nodes[0])).collect();
         let containers: Vec<_> = plan.containers.iter().map(|container| self.rewritten(container.node)).collect();
-        let mut setup = Vec::new();
+        let (mut setup, mut gathered) = (Vec::new(), Vec::new());
         let (mut names, mut entering, mut leaving, mut targets) = (Vec::new(), Vec::new(), Vec::new(), HashMap::new());
         let copies = if has_threads { self.copy_invariants(node) } else { Vec::new() };
         for (container, place) in plan.containers.iter().zip(containers) {
             let Some((name, statement)) = self.share(container, &place, has_threads) else { continue };
+            setup.push(statement);
             let is_its = |gathering: &&Gathering| {
                 has_threads && container.uses.iter().any(|used| gathering.slice.node == Some(used.container))
             };
             if let Some(Gathering { operator, updates, .. }) = plan.gatherings.iter().find(is_its) {
-                let (gathering, target, operator) =
-                    (self.name("gathering"), self.name("target"), operator_hole(*operator));
+                let [gathering, part, target] = ["gathering", "part", "target"].map(|name| self.name(name));
+                let operator = operator_hole(*operator);
+                setup.push(quote!(let #gathering = #runtime::Gathering::new(#operator, #name, #count);));
                 entering.push(quote! {
-                    let mut #gathering = #runtime::Gathering::new(#operator, #name, &#chunk, #count);
-                    let #target = #gathering.target();
+                    let mut #part = #gathering.part(&#chunk);
+                    let #target = #part.target();
                     let #name = #target.elements;
                 });
-                leaving.push(quote!(unsafe { #gathering.finish() };));
+                leaving.push(quote!(unsafe { #part.finish() };));
+                gathered.push(quote!(unsafe { #gathering.finish() };));
                 targets.extend(updates.iter().map(|&update| (update, target.clone())));
             }
             names.push(name);
-            setup.push(statement);
         }
         let audit = self.audit(node, plan);
         let reductions = if has_threads { self.accumulate(plan, &places) } else { Reductions::default() };
@@ -116,6 +118,7 @@ impl<'a> Cpu<'a> {
             #(#setup)*
             #opened
             let #totals = #run;
+            #(#gathered)*
             #closed
             #(#after)*
         })
