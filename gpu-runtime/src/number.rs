@@ -76,7 +76,8 @@ pub trait Integer: Number + Ord {
 #[diagnostic::on_unimplemented(
     message = "iterations of this `#[parallel]` loop can update the same `{Self}` at the same time",
     label = "several iterations can reach this element",
-    note = "mark the statement `#[atomic]`: unlike a sum of integers, a sum of floats depends on its order, so the loop must allow any order"
+    note = "mark the statement `#[atomic]`: unlike a sum of integers, a sum of floats depends on its order, so the loop must allow any order",
+    note = "a local array of up to 256 floats needs no attribute, if its `let` shows that it is one: `let mut sums: [f64; 3] = ..`"
 )]
 #[doc(hidden)]
 pub trait Accumulates {}

@@ -138,34 +138,53 @@ fn sibling_of(function: &Expr, arguments: usize) -> TokenStream {
     let (runtime, name, generics) = (runtime(), last.ident.clone(), std::mem::take(&mut last.arguments));
     let [callee, companion] =
         ["__Callee".to_owned(), companion().to_string()].map(|text| Ident::new(&text, name.span()));
+    let standard = |function| quote!(enum #callee {} impl #callee { #function });
     let stand_in = match &*name.to_string() {
-        "swap" if is_standard => quote! {
+        "swap" if is_standard => standard(quote! {
             fn #companion<T>(a: &mut T, b: &mut T) -> #runtime::Called<(), impl #runtime::Describe + use<T>, #runtime::Reads> {
                 #runtime::standard::swap(a, b)
             }
-        },
-        _ if is_standard => quote! {
+        }),
+        _ if is_standard => standard(quote! {
             fn #companion<T: ::gpu_runtime::Number>(a: T, b: T) -> #runtime::Called<T, impl #runtime::Describe, #runtime::Reads> {
                 #runtime::standard::#name(a, b)
             }
-        },
+        }),
+        // It fits any call, so that the only error is that the function is not marked.
         _ => {
-            let parameters = Vec::from_fn(arguments, |position| format_ident!("A{position}"));
+            let (generics, parameters) =
+                (parameters_for(&generics), vec![quote!(_: impl ::core::marker::Sized); arguments]);
             quote! {
-                fn #companion<R, #(#parameters),*>(#(_: #parameters),*) -> #runtime::Called<R, #runtime::Unmarked, #runtime::Reads> {
-                    #runtime::diverge()
+                enum #callee<R> { __Result(R) }
+                impl<R> #callee<R> {
+                    fn #companion<#(#generics),*>(#(#parameters),*) -> #runtime::Called<R, #runtime::Unmarked, #runtime::Reads> {
+                        #runtime::diverge()
+                    }
                 }
             }
         }
     };
     quote!({
-        enum #callee {}
-        impl #callee { #stand_in }
+        #stand_in
         {
             use #path as #callee;
             #callee::#companion #generics
         }
     })
+}
+
+/// Generic parameters that take the arguments in a call's `::<..>`.
+fn parameters_for(arguments: &syn::PathArguments) -> Vec<TokenStream> {
+    let syn::PathArguments::AngleBracketed(arguments) = arguments else { return Vec::new() };
+    let parameters = arguments.args.iter().enumerate().filter_map(|(position, argument)| {
+        let name = format_ident!("G{position}");
+        match argument {
+            syn::GenericArgument::Lifetime(_) => None,
+            syn::GenericArgument::Const(_) => Some(quote!(const #name: usize)),
+            _ => Some(quote!(#name)),
+        }
+    });
+    parameters.collect()
 }
 
 /// An error about a witness's type points at the user's expression.

@@ -124,11 +124,13 @@ fn a_place_that_is_never_reached_need_not_exist() {
     });
 }
 
+const NO_MOMENTS: [[f32; 2]; 2] = [[0.0; 2]; 2];
+
 #[gpu]
 fn project(basis: &[f64], w: &[f64], columns: usize) -> ([f64; 40], [[f32; 2]; 2]) {
     let n = w.len();
     let mut h = [1.0; 40];
-    let mut moments = [[0.0; 2]; 2];
+    let mut moments: [[f32; 2]; 2] = NO_MOMENTS;
     #[parallel]
     for i in 0..n {
         for k in 0..columns {

@@ -12,4 +12,9 @@ fn mandelbrot(image: &mut [u32]) {
     }
 }
 
+#[gpu]
+fn bytes<T: gpu_runtime::Number>(x: &[T]) -> usize {
+    x.len() * size_of::<T>()
+}
+
 fn main() {}
