@@ -18,7 +18,7 @@ struct Exact {
 
     __forceinline__ bool is_known() const { return valid; }
     __forceinline__ bool is_not_zero() const { return valid & (value != 0); }
-    __forceinline__ bool is_even() const { return valid & (value % 2 == 0); }
+    __forceinline__ bool is_multiple_of(Exact other) const { return valid & other.valid & (other.value > 0 && value % other.value == 0); }
     __forceinline__ bool operator>=(Exact other) const { return valid & other.valid & (value >= other.value); }
     template <class T> __forceinline__ bool not_below(Type<T>) const { return valid & (value >= i64(MIN<T>)); }
     template <class T> __forceinline__ bool not_above(Type<T>) const { return valid & (sizeof(T) == 8 || value <= i64(MAX<T>)); }

@@ -74,9 +74,10 @@ pub trait Integer: Number + Ord {
 
 /// A type whose sums do not depend on their order.
 #[diagnostic::on_unimplemented(
-    message = "iterations of this `#[parallel]` loop can update the same `{Self}` at the same time",
-    label = "several iterations can reach this element",
-    note = "mark the statement `#[atomic]`: unlike a sum of integers, a sum of floats depends on its order, so the loop must allow any order",
+    message = "iterations of this `#[parallel]` loop may update the same `{Self}` at the same time",
+    label = "nothing shows that only one iteration reaches this element",
+    note = "an index shows that if it is a sum of loop variables times values that are fixed before the loop",
+    note = "otherwise mark the statement `#[atomic]`: unlike a sum of integers, a sum of floats depends on its order, so the loop must allow any order",
     note = "a local array of up to 256 floats needs no attribute, if its `let` shows that it is one: `let mut sums: [f64; 3] = ..`"
 )]
 #[doc(hidden)]

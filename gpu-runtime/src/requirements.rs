@@ -54,6 +54,7 @@ pub fn require_slice<T: SliceLike + ?Sized>(_: Hole<T>) {}
 
 #[diagnostic::on_unimplemented(
     message = "on the GPU, this must be a slice or an array, not `{Self}`",
+    note = "in place of a `Vec`, take a slice as a parameter, or an `Array` as a field",
     note = "write a range or an iterator's methods where they are used, and take an `Option` apart with `match`"
 )]
 pub trait SliceLike {}

@@ -51,7 +51,8 @@ impl Writer<'_> {
 
     fn limits(&self, counter: Symbol) -> Option<[Polynomial; 2]> {
         // The search would name iterations that do not meet.
-        if matches!(counter, Symbol::Counter { id, .. } if self.space.counters[id].has_gaps) {
+        let Symbol::Counter { id, .. } = counter else { unreachable!("only counters have limits") };
+        if self.space.counters[id].has_gaps || !self.space.counters[id].margins.is_empty() {
             return None;
         }
         Some([self.space.limit(counter, false)?, self.space.limit(counter, true)?])

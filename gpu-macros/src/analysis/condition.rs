@@ -10,7 +10,8 @@ pub enum Condition {
     Any(Vec<Condition>),
     NonNegative(Polynomial),
     NonZero(Polynomial),
-    Even(Polynomial),
+    /// The second is positive, and divides the first.
+    Multiple(Polynomial, Polynomial),
     /// It is not below the least value of this node's type.
     NotBelow(Polynomial, NodeId),
     NotAbove(Polynomial, NodeId),
@@ -52,10 +53,11 @@ impl Condition {
             .map_or_else(|| Condition::on(value, Condition::NonZero), |constant| Condition::decided(constant != 0))
     }
 
-    pub fn even(value: Polynomial) -> Condition {
-        value
-            .as_constant()
-            .map_or_else(|| Condition::on(value, Condition::Even), |constant| Condition::decided(constant % 2 == 0))
+    pub fn multiple(value: Polynomial, divisor: Polynomial) -> Condition {
+        match (value.as_constant(), divisor.as_constant()) {
+            (Some(value), Some(divisor)) => Condition::decided(divisor > 0 && value % divisor == 0),
+            _ => Condition::on(value, |value| Condition::on(divisor, |divisor| Condition::Multiple(value, divisor))),
+        }
     }
 
     pub fn known(value: Polynomial) -> Condition {
@@ -105,6 +107,11 @@ impl Condition {
         if kept.len() == 1 { kept.remove(0) } else { Condition::Any(kept) }
     }
 
+    /// Any of several proofs. One that is evident is enough by itself.
+    pub fn best(proofs: Vec<Condition>) -> Condition {
+        proofs.iter().find(|proof| proof.is_evident()).cloned().unwrap_or_else(|| Condition::any(proofs))
+    }
+
     fn implies(&self, other: &Condition) -> bool {
         match (self, other) {
             (Condition::NonNegative(tight), Condition::NonNegative(loose)) => {
@@ -121,7 +128,7 @@ impl Condition {
             Condition::Any(parts) => parts.iter().any(Condition::is_evident),
             Condition::NonNegative(value) => value.sides().1.is_zero(),
             Condition::NonZero(value) => value.sides().1.is_zero() && value.constant_term() > 0,
-            Condition::Even(_) => false,
+            Condition::Multiple(..) => false,
             Condition::NotBelow(..)
             | Condition::NotAbove(..)
             | Condition::Known(_)
@@ -141,17 +148,20 @@ impl Condition {
 
     /// The atoms that it tests.
     pub fn atoms(&self) -> Vec<usize> {
+        let atoms_of = |value: &Polynomial| -> Vec<_> {
+            value
+                .symbols()
+                .filter_map(|symbol| if let Symbol::Atom(atom) = symbol { Some(atom) } else { None })
+                .collect()
+        };
         match self {
             Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(Condition::atoms).collect(),
             Condition::NonNegative(value)
             | Condition::NonZero(value)
-            | Condition::Even(value)
             | Condition::Known(value)
             | Condition::NotBelow(value, _)
-            | Condition::NotAbove(value, _) => value
-                .symbols()
-                .filter_map(|symbol| if let Symbol::Atom(atom) = symbol { Some(atom) } else { None })
-                .collect(),
+            | Condition::NotAbove(value, _) => atoms_of(value),
+            Condition::Multiple(value, divisor) => [atoms_of(value), atoms_of(divisor)].concat(),
             Condition::Is64Bit(_) | Condition::IsUnsigned(_) | Condition::IsInteger(_) => Vec::new(),
         }
     }

@@ -14,7 +14,11 @@ impl Space {
         if is_step(&difference) {
             return Condition::TRUE;
         }
-        let proof = Condition::all([self.never_zero(&difference), self.never_wraps(&difference)]);
+        let mut differs = self.never_zero(&difference);
+        if !differs.is_evident() {
+            differs = Condition::best(vec![differs, self.never_zero_in_order(&difference)]);
+        }
+        let proof = Condition::all([differs, self.never_wraps(&difference)]);
         if proof == Condition::FALSE || proof.is_evident() {
             return proof;
         }
@@ -26,9 +30,7 @@ impl Space {
     /// When `value` is not zero, given that the two iterations are different ones.
     fn never_zero(&self, value: &Polynomial) -> Condition {
         let stride = value.coefficient(OWN);
-        let is_value =
-            |guard: &Guard| matches!(guard, Guard::NonZero(known) if known == value || -known.clone() == *value);
-        if self.guards.iter().any(is_value) {
+        if self.is_guarded_from_zero(value) {
             return Condition::TRUE;
         } else if value.is_fixed() {
             return Condition::non_zero(value.clone());
@@ -43,7 +45,21 @@ impl Space {
                 proofs.extend(self.splits(value, &radix).into_iter().map(|split| self.by_digits(split)));
             }
         }
-        proofs.iter().find(|proof| proof.is_evident()).cloned().unwrap_or_else(|| Condition::any(proofs))
+        Condition::best(proofs)
+    }
+
+    /// For indices that meet only within an iteration: on a diagonal, or in the middle of what they cross from both ends.
+    fn never_zero_in_order(&self, value: &Polynomial) -> Condition {
+        let strides = [OWN, OTHER].map(|counter| value.coefficient(counter));
+        // A reduction's place has no stride, and must not be met within an iteration either. Indices that move together
+        // gain nothing by an order.
+        if strides.iter().any(Polynomial::is_zero) || strides[0] == -strides[1].clone() {
+            return Condition::FALSE;
+        }
+        let proof = Condition::all(self.in_either_order().map(|space| space.never_zero(value)));
+        // With `a[i]` and `a[2 * i]`, only the shortest loops would pass the check.
+        let is_lasting = strides[0] == strides[1] || strides.iter().any(|stride| stride.as_constant().is_none());
+        if is_lasting || proof.is_evident() { proof } else { Condition::FALSE }
     }
 
     /// When `value` is always positive or always negative. A condition that only short loops can meet counts as false.
@@ -156,7 +172,7 @@ impl Space {
         for facts in [always, on_rings.collect()] {
             for (value, holds) in facts {
                 even.extend([value.clone(), value.in_other_iteration()]);
-                if let Condition::Even(size) = holds {
+                if let Condition::Multiple(size, _) = holds {
                     even.push(size.clone());
                 }
                 conditions.push(holds.clone());

@@ -58,9 +58,13 @@ fn remedy(conflict: &Conflict, is_one_statement: bool) -> String {
         _ if !conflict.write.is_indexed() => {
             "declare it inside the loop if each iteration needs its own; lend a call only the iteration's own part of it; make it a reduction, such as `sum += x`, `m = m.max(x)` or `#[parallel(reduce(..))]`; or remove `#[parallel]`"
         }
+        _ if conflict.other.call.is_some() && conflict.other.container() != conflict.write.container() => {
+            "a call can read all that it is given: pass it only the fields that it needs, or make it a local closure"
+        }
         _ if !conflict.is_affine => {
             return format!(
                 "an index keeps iterations apart only if it is a sum of loop variables times values that are fixed before the loop. \
+                 A local closure may compute it, but not a function. \
                  Otherwise mark the statement `#[atomic]`. {VOUCH}"
             );
         }

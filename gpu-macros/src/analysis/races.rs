@@ -250,7 +250,8 @@ impl<'a> Prover<'a> {
                 // An accumulator hides a reduction's place even from its own iteration.
                 let trivial = Condition::non_negative(-self.forms.count() + i128::from(!has_reduction));
                 let message = explanation::overlap(&group[a], &group[b], self.tree);
-                let is_evident = distinct.is_evident();
+                // The search follows no test, so it could name an iteration that makes neither access.
+                let can_search = !distinct.is_evident() && [a, b].iter().all(|&side| group[side].guards.is_empty());
                 let is_one_dimensional = [a, b]
                     .iter()
                     .all(|&side| steps[side].iter().filter(|step| matches!(step, Step::Index(_))).count() == 1);
@@ -260,7 +261,7 @@ impl<'a> Prover<'a> {
                     trivial,
                     empty: Condition::non_negative(-self.forms.count()),
                     is_one_dimensional,
-                    collision: Collision::of(&self.forms.space, &steps[a], &steps[b]).filter(|_| !is_evident),
+                    collision: Collision::of(&self.forms.space, &steps[a], &steps[b]).filter(|_| can_search),
                     node: group[a].node,
                     message,
                 });

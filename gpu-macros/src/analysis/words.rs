@@ -39,7 +39,9 @@ impl Condition {
                 [sum(&value.sides().0, " + "), text(" >= "), sum(&value.sides().1, " + ")].concat()
             }
             Condition::NonZero(value) => [receiver(value), text(".is_not_zero()")].concat(),
-            Condition::Even(value) => [receiver(value), text(".is_even()")].concat(),
+            Condition::Multiple(value, divisor) => {
+                [receiver(value), text(".is_multiple_of("), words_of(divisor), text(")")].concat()
+            }
             Condition::Known(value) => [receiver(value), text(".is_known()")].concat(),
             Condition::NotBelow(value, like) => {
                 [receiver(value), text(".not_below("), vec![Word::Type(*like)], text(")")].concat()

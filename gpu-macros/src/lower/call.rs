@@ -81,6 +81,11 @@ impl<'a> Lowering<'a> {
         if is_iterator(expr) {
             return self.refuse(expr, UNUSED_ITERATOR);
         }
+        if call.method == "expect"
+            && let Some(syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })) = call.args.first().map(peel)
+        {
+            return self.refuse(&call.method, "the GPU has no `expect`: use `unwrap`, or `let .. else` with `panic!`");
+        }
         let is_pure = builtins::is_pure(&call.method.to_string(), 1 + call.args.len())
             && !self.is_discarded(expr)
             // The receiver of a pure call is copied ahead of its arguments' statements, and `get` would borrow the copy.

@@ -2,6 +2,8 @@
 //!
 //! Every panic becomes a call of [`PANIC`], and every print one of [`PRINT`], with a format string and explicit arguments.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Ident, Span};
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -58,7 +60,11 @@ impl VisitMut for Expander<'_> {
             match expand(&call.mac) {
                 Ok(Some(expanded)) => *expr = expanded,
                 Ok(None) => {}
-                Err(error) => self.0.push(error),
+                Err(error) => {
+                    self.0.push(error);
+                    // If it stayed, it would be refused again, as a macro that is not known.
+                    *expr = syn::parse_quote!(());
+                }
             }
         }
         visit_mut::visit_expr_mut(self, expr);
@@ -147,6 +153,12 @@ fn panic(
             let Expr::Lit(ExprLit { lit: Lit::Str(format), .. }) = peel(format) else {
                 return Err(syn::Error::new_spanned(format, "on the GPU, a message must be a string literal"));
             };
+            if has_variable_width(format) {
+                return Err(syn::Error::new_spanned(
+                    format,
+                    "on the GPU, a width or precision must be a number or a `const`",
+                ));
+            }
             let is_given = |name: &Ident| {
                 given.iter().any(|given| matches!(given, Expr::Assign(named) if *name == quoted(&named.left)))
             };
@@ -162,16 +174,26 @@ fn panic(
     Ok(parse_quote_spanned!(span=> #function(#format #(, #arguments)*)))
 }
 
+/// What each pair of braces in a format string holds: an argument, and how it is shown.
+fn placeholders(format: &LitStr) -> Vec<(String, String)> {
+    let text = format.value().replace("{{", "");
+    let insides = text.split('{').skip(1).filter_map(|rest| rest.split('}').next());
+    let parts = insides.map(|inside| inside.split_once(':').unwrap_or((inside, "")));
+    parts.map(|(argument, style)| (argument.trim().to_owned(), style.to_owned())).collect()
+}
+
+/// As in `{:w$}` and `{:.*}`. The host formats a message, and has only the values that it shows.
+fn has_variable_width(format: &LitStr) -> bool {
+    placeholders(format).iter().any(|(_, style)| {
+        let after_fill = style.rsplit(['<', '^', '>']).next().unwrap_or_default();
+        let is_constant = |count: &str| count.trim_start_matches(['+', '-', '#', '0']).starts_with(char::is_uppercase);
+        after_fill.split('.').any(|count| count.contains(['$', '*']) && !is_constant(count))
+    })
+}
+
 /// The variables that a format string names, as in `{x}`.
 fn captured_names(format: &LitStr) -> Vec<Ident> {
-    let text = format.value().replace("{{", "");
-    let mut names: Vec<_> =
-        text.split('{').skip(1).filter_map(|rest| rest.split([':', '}']).next()).map(str::trim).collect();
-    names.sort_unstable();
-    names.dedup();
-    names
-        .into_iter()
-        .filter(|name| syn::parse_str::<Ident>(name).is_ok())
-        .map(|name| Ident::new(name, format.span()))
-        .collect()
+    let names: BTreeSet<_> = placeholders(format).into_iter().map(|(argument, _)| argument).collect();
+    let identifiers = names.iter().filter(|name| syn::parse_str::<Ident>(name).is_ok());
+    identifiers.map(|name| Ident::new(name, format.span())).collect()
 }

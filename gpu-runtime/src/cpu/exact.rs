@@ -61,8 +61,8 @@ impl Exact {
     }
 
     #[inline]
-    pub fn is_even(self) -> bool {
-        self.0.is_some_and(|value| value % 2 == 0)
+    pub fn is_multiple_of(self, divisor: Exact) -> bool {
+        self.0.zip(divisor.0).is_some_and(|(value, divisor)| divisor > 0 && value % divisor == 0)
     }
 
     #[inline]

@@ -6,6 +6,7 @@ mod batches;
 mod bounds;
 mod complex;
 mod control;
+mod edges;
 mod faults;
 mod first_calls;
 mod held;

@@ -9,8 +9,9 @@ use crate::support::noise;
 
 #[gpu]
 fn announce(total: u32) {
+    const WIDTH: usize = 5;
     print!("printed: total ");
-    println!("{total:>5}");
+    println!("{total:>WIDTH$}");
 }
 
 #[gpu]

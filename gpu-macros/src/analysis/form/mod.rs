@@ -80,7 +80,7 @@ impl<'a> Forms<'a> {
         let mut forms =
             Forms { facts, counted, purpose, inside, writes, space, atoms, known, conditions, assumed_numbers };
         forms.space.add(Counter::default());
-        let least = forms.lower_limit(&counted.start);
+        let least = forms.lower_limits(&counted.start).into_iter().next();
         let greatest = forms.exact(&counted.end, true, false).map(|end| end - i128::from(!counted.inclusive));
         let greatest = greatest.or_else(|| Some(least.clone()? + forms.count() - 1));
         forms.space.counters[0] = Counter::new(least, greatest);
@@ -177,8 +177,12 @@ impl<'a> Forms<'a> {
 
     /// Notes that the newest counter may pass over values, and perhaps something that is even and has it in it.
     fn note_gaps(&mut self, even: Option<(Polynomial, Condition)>) {
-        let newest = self.space.counters.last_mut().expect("there is always a counter");
+        let newest = self.newest_counter();
         (newest.has_gaps, newest.even) = (true, even);
+    }
+
+    fn newest_counter(&mut self) -> &mut Counter {
+        self.space.counters.last_mut().expect("there is always a counter")
     }
 
     /// The value of a variable that cannot be an atom itself.
@@ -224,17 +228,10 @@ impl<'a> Forms<'a> {
         }
         let definition = self.definition(variable)?;
         match (&definition.kind, &definition.operands[..]) {
-            // An inner loop's item is somewhere in its range, whatever its adaptors.
             (Kind::Helper(Helper::Nth { inclusive }), [start, offset, end @ ..])
                 if !offset.variables().any(|used| used == self.counted.counter) =>
             {
-                let is_even = |step: &Expr| matches!(&step.kind, Kind::Literal(digits, _) if digits.ends_with(['0', '2', '4', '6', '8']));
-                let takes_even_steps =
-                    matches!(offset.kind, Kind::Binary(Operation { symbol: "*", .. })) && is_even(&offset.operands[1]);
-                let (first, item) =
-                    (takes_even_steps.then(|| self.of(start)).flatten(), self.between(start, end.first(), *inclusive));
-                self.note_gaps(first.map(|first| (item.clone() - first, Condition::TRUE)));
-                Some(item)
+                Some(self.inner_item(start, offset, end.first(), *inclusive))
             }
             _ if self.counted.end.as_var() == Some(variable) && matches!(self.counted.start.kind, Kind::Count(0)) => {
                 self.of(definition).or_else(|| Some(self.count()))

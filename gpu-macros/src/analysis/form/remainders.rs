@@ -33,7 +33,7 @@ impl Forms<'_> {
             // The dividend may be a reference.
             self.conditions.push(Condition::any([Condition::IsUnsigned(value.node?)].into_iter().chain(is_natural)));
         }
-        let keeps_parity = Condition::even(greatest.clone() + 1);
+        let keeps_parity = Condition::multiple(greatest.clone() + 1, 2.into());
         let remainder = self.space.add(Counter::new(Some(0.into()), Some(greatest)));
         self.note_gaps(form.map(|form| (remainder.clone() - form, keeps_parity)));
         Some(remainder)

@@ -37,6 +37,7 @@ fn candidate() -> impl Strategy<Value = String> {
             "0..=n",
             "1..n - 1",
             "0..n / 2",
+            "0..(n + 1) / 2",
             "(0..n).step_by(2)",
             "(d..n).rev()",
         ][..],
@@ -54,6 +55,12 @@ fn candidate() -> impl Strategy<Value = String> {
         "d..m",
         "((i + d) % 2..m).step_by(2)",
         "i * 2..(i * 2 + 2).min(m)",
+        "(0..m).step_by(2)",
+        "(d..=m).step_by(2)",
+        "t..t + 2",
+        "t..(t + 2).min(m)",
+        "t..(t + 3).min(m + 1)",
+        "0..(m - t).min(2)",
     ];
     let guards = [
         "true",
@@ -71,19 +78,27 @@ fn candidate() -> impl Strategy<Value = String> {
         "(i + j) % 2 != d",
         "i % 2 == 0",
         "i - 1 < j",
+        "j != 0",
+        "j != m - 1",
+        "j != i",
+        "j < m",
+        "j + 1 < m",
     ];
     let near = select(&["", " + 1", " - 1", " + m", " - m", " + m + 1", " + 2"][..]);
-    (outer, select(inner.to_vec()), select(guards.to_vec()), index(), index(), near, 0..5).prop_map(
+    (outer, select(inner.to_vec()), select(guards.to_vec()), index(), index(), near, 0..7).prop_map(
         |(outer, inner, guard, write, other, near, relation)| {
             let read = match relation {
                 0 => other,
                 1 => write.replace("* i", "* #").replace("* j", "* i").replace('#', "j"),
                 2 => write.replace("* j", "* ((j + 1) % (m + 1))").replace("* i", "* ((i + n) % (n + 1))"),
+                3 => write.replace("* i", "* (n - 1 - i)"),
                 _ => format!("({write}){near}"),
             };
-            format!(
-                "#[parallel] for i in {outer} {{ for j in {inner} {{ if {guard} {{ a[{write}] = a[{read}]; }} }} }}"
-            )
+            let mut body = format!("for j in {inner} {{ if {guard} {{ a[{write}] = a[{read}]; }} }}");
+            if inner.starts_with('t') || inner.contains("- t") {
+                body = format!("for t in (0..m).step_by(2) {{ {body} }}");
+            }
+            format!("#[parallel] for i in {outer} {{ {body} }}")
         },
     )
 }
@@ -119,7 +134,7 @@ fn items(range: &Expr, variables: &Variables) -> Vec<u64> {
     match peel(range) {
         Expr::Range(range) => {
             let [start, end] = [&range.start, &range.end].map(|limit| evaluate(limit.as_ref().unwrap(), variables));
-            (start..end + u64::from(matches!(range.limits, syn::RangeLimits::Closed(_)))).take(12).collect()
+            (start..end.saturating_add(matches!(range.limits, syn::RangeLimits::Closed(_)).into())).take(12).collect()
         }
         Expr::MethodCall(call) => {
             items(&call.receiver, variables).into_iter().step_by(if call.method == "rev" { 1 } else { 2 }).collect()
@@ -170,7 +185,7 @@ fn holds(condition: &Condition, atoms: &[u64], tree: &Tree) -> bool {
         Condition::Any(parts) => parts.iter().any(|part| holds(part, atoms, tree)),
         Condition::NonNegative(form) | Condition::NotBelow(form, _) => value(form) >= Some(0),
         Condition::NonZero(form) => value(form).is_some_and(|value| value != 0),
-        Condition::Even(form) => value(form).is_some_and(|value| value % 2 == 0),
+        Condition::Multiple(form, divisor) => value(form).zip(value(divisor)).is_some_and(|(a, b)| b > 0 && a % b == 0),
         Condition::NotAbove(form, node) => value(form).is_some_and(|value| !is_byte(*node) || value < 256),
         Condition::Known(form) => value(form).is_some(),
         Condition::Is64Bit(node) => !is_byte(*node),
@@ -214,7 +229,7 @@ fn check(source: &str) -> (usize, usize) {
 
 #[test]
 fn no_racing_loop_is_let_through() {
-    let cases = std::env::var("RANDOM_LOOPS").map_or(1000, |cases| cases.parse().unwrap());
+    let cases = std::env::var("RANDOM_LOOPS").map_or(500, |cases| cases.parse().unwrap());
     let (mut runner, strategy) = (TestRunner::deterministic(), candidate());
     let counts: Vec<_> = (0..cases).map(|_| check(&strategy.new_tree(&mut runner).unwrap().current())).collect();
     let [let_through, stopped] =

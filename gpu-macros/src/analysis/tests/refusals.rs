@@ -6,6 +6,7 @@ const ORDER: &str = "if each step needs the one before";
 const OWN_ELEMENT: &str = "give each iteration its own element";
 const NOT_AFFINE: &str = "only if it is a sum of loop variables";
 const NOT_INDEXED: &str = "declare it inside the loop";
+const ONLY_FIELDS: &str = "only the fields that it needs";
 const UNFINISHED: &str = "a reduction has no value until the loop ends";
 const ONE_OPERATOR: &str = "a reduction takes one operator";
 const NOT_ATOMIC: &str = "must be so everywhere in the loop";
@@ -34,7 +35,7 @@ const RACES: &[(&str, [&str; 2], &str)] = &[
     ),
     ("s.cells[i].x = s.cells[i + 1].x;", ["s.cells[i].x", "s.cells[i + 1].x"], ORDER),
     ("a[i] = total(a);", ["a[i]", "`a`"], ORDER),
-    ("s.cells[i] = s.largest();", ["s.cells[i]", "`s`"], ORDER),
+    ("s.cells[i] = s.largest();", ["s.cells[i]", "`s`"], ONLY_FIELDS),
     ("a[d] = i as f64;", ["a[d]", "several iterations"], OWN_ELEMENT),
     ("for j in 0..m { a[i + j] = x[j] as f64; }", ["a[i + j]", "several iterations"], OWN_ELEMENT),
     ("for j in 0..5 { a[i * 4 + j] = j as f64; }", ["a[i * 4 + j]", "several iterations"], OWN_ELEMENT),
@@ -50,6 +51,7 @@ const RACES: &[(&str, [&str; 2], &str)] = &[
     ("a[..m].fill(i as f64);", ["a[.. m]", "several iterations"], OWN_ELEMENT),
     ("a[x[i]] = i as f64;", ["a[x[i]]", "unsafe(independent)"], NOT_AFFINE),
     ("a[i / 2] = i as f64;", ["a[i / 2]", "#[atomic]"], NOT_AFFINE),
+    ("a[place(i, m)] = i as f64;", ["a[place (i , m)]", "local closure"], NOT_AFFINE),
     ("a[i * i] = i as f64;", ["a[i * i]", "#[atomic]"], NOT_AFFINE),
     ("let mut k = i; k /= 2; a[k] = i as f64;", ["a[k]", "#[atomic]"], NOT_AFFINE),
     ("smooth(&mut a[i..]);", ["a[i ..]", "#[atomic]"], NOT_AFFINE),
@@ -62,6 +64,7 @@ const RACES: &[(&str, [&str; 2], &str)] = &[
     ("smooth(&mut a);", ["`a`", "own part"], NOT_INDEXED),
     ("last += x[i]; a[i] = last as f64;", ["`last`", "read"], UNFINISHED),
     ("last = last * 2 + x[i];", ["`last`", "reduction"], NOT_INDEXED),
+    ("a[n - 1] += a[i];", ["a[n - 1]", "a[i]"], UNFINISHED),
     ("a[0] += a[i];", ["a[0]", "a[i]"], UNFINISHED),
     ("if i == 0 { last += 1; b[0] = last as u32; }", ["`last`", "read"], UNFINISHED),
     ("last += x[i]; last *= 2;", ["`last`", "write"], ONE_OPERATOR),
