@@ -5,14 +5,18 @@ mod cudarc;
 mod ndarray;
 
 use std::borrow::Cow;
+use std::cell::{Ref, RefMut};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::marshal::Writer;
 
 /// What a `&[T]` parameter takes: slices, fixed arrays, vectors, [`Array`](crate::Array)s and their views, cudarc's
-/// `CudaSlice`s and their views, contiguous arrays of `ndarray` with that feature, and pointers to these.
-#[diagnostic::on_unimplemented(message = "expected a slice or `Array` of `{T}`, found `{Self}`")]
+/// `CudaSlice`s and their views, contiguous arrays of `ndarray` with that feature, and pointers and guards to these.
+#[diagnostic::on_unimplemented(
+    message = "expected a slice or `Array` of `{T}`, found `{Self}`",
+    note = "if it derefs to a slice, pass `&x[..]`"
+)]
 pub trait Input<T> {
     /// The elements, brought to the host if they are not there.
     fn on_host(&self) -> &[T];
@@ -29,7 +33,10 @@ pub trait Input<T> {
 }
 
 /// What a `&mut [T]` parameter takes.
-#[diagnostic::on_unimplemented(message = "expected a mutable slice or `Array` of `{T}`, found `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "expected a mutable slice or `Array` of `{T}`, found `{Self}`",
+    note = "if it derefs to a slice, pass `&mut x[..]`"
+)]
 pub trait Output<T>: Input<T> {
     /// The elements, brought to the host if they are not there.
     fn on_host_mut(&mut self) -> &mut [T];
@@ -93,6 +100,7 @@ macro_rules! forward_input {
 }
 
 forward_input!(&S, &mut S, Box<S>, Rc<S>, Arc<S>, Cow<'_, S> where ToOwned);
+forward_input!(Ref<'_, S>, RefMut<'_, S>, MutexGuard<'_, S>, RwLockReadGuard<'_, S>, RwLockWriteGuard<'_, S>);
 
 macro_rules! forward_output {
     ($($ty:ty),*) => {$(
@@ -109,4 +117,4 @@ macro_rules! forward_output {
     )*};
 }
 
-forward_output!(&mut S, Box<S>);
+forward_output!(&mut S, Box<S>, RefMut<'_, S>, MutexGuard<'_, S>, RwLockWriteGuard<'_, S>);

@@ -1,8 +1,9 @@
 //! `Array` is never stale, and slice parameters take whatever holds a slice.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, RwLock};
 
 use gpu_runtime::testing::{gpu_is_usable, on_each_backend, panic_message};
 use gpu_runtime::{Array, Backend, gpu, with_backend};
@@ -63,6 +64,18 @@ fn whatever_holds_a_slice_is_accepted() {
         add(&Cow::from(&one), &mut y);
         add(&Array::zeros(0), &mut []);
         assert_eq!(*y, [5, 5]);
+    });
+}
+
+#[test]
+fn a_guard_stands_for_what_it_guards() {
+    on_each_backend(|_| {
+        let (cell, lock) = (RefCell::new(vec![1, 2]), RwLock::new([10, 20]));
+        let mutex = Mutex::new(Array::zeros(2));
+        add(&cell.borrow(), &mut lock.write().unwrap());
+        add(&lock.read().unwrap(), &mut mutex.lock().unwrap());
+        add(&mutex.lock().unwrap(), &mut cell.borrow_mut());
+        assert_eq!(cell.into_inner(), [12, 24]);
     });
 }
 
